@@ -1,0 +1,17 @@
+"""Does a speech model hear the tone, or read the words? See docs/python.md."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from howsaid.api import InputError, embed, fuse, load_results, predict
+
+__all__ = ["InputError", "embed", "fuse", "load_results", "predict"]
+
+
+def __getattr__(name: str) -> Any:
+    """Import the API when it is first used: every job imports this package, and needs none of it."""
+    if name not in __all__:
+        raise AttributeError(name)
+    from importlib import import_module
+
+    return getattr(import_module("howsaid.api"), name)

@@ -1,0 +1,1 @@
+"""Probes of what a subject owes to words and to tone."""

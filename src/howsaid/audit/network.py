@@ -1,0 +1,95 @@
+"""The paper's probe: a network of 768 and 128 hidden units for each feature.
+
+The networks of one layer share their input, so a GPU trains them all in the same products. Each
+keeps its own learning rate and its own best epoch. Gradients are written out by hand into
+buffers that fused Adam reads, which spares autograd's copies.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from howsaid.arrays import Array
+from howsaid.nets.arithmetic import best_device
+from howsaid.parallel import spread
+
+HIDDEN = (768, 128)
+LEARNING_RATE, BATCH, PATIENCE, DECAY = 1e-4, 64, 5, 0.9
+
+
+def network_predictions(
+    x: list[Array], y: list[Array], *, epochs: int, seed: int, cores: int
+) -> Array:
+    """Test predictions, (clip, target). `x` and `y` are standardised train, dev and test parts."""
+    device = best_device()
+    inputs = [torch.tensor(part, dtype=torch.float32, device=device) for part in x]
+    truth = [torch.tensor(part.T, dtype=torch.float32, device=device)[..., None] for part in y[:2]]
+    targets = list(range(y[0].shape[1]))
+    # One network with its optimiser fits a processor's cache; twenty do not.
+    teams = [[target] for target in targets] if device.type == "cpu" else [targets]
+    torch.set_num_threads(1)
+
+    def train(team: list[int]) -> Tensor:
+        with torch.no_grad():
+            return _train(inputs, [part[team] for part in truth], epochs, seed)
+
+    return (
+        torch.cat(list(spread(train, teams, workers=cores, threads=True)))[..., 0].T.cpu().numpy()
+    )
+
+
+def starting_weights(width: int, seed: int) -> list[Tensor]:
+    """Weights (inputs, outputs) and biases of each layer, as `torch.nn.Linear` starts."""
+    generator, sizes = torch.Generator().manual_seed(seed), (width, *HIDDEN, 1)
+    return [
+        (torch.rand(rows, outputs, generator=generator) * 2 - 1) / inputs**0.5
+        for inputs, outputs in pairwise(sizes)
+        for rows in (inputs, 1)
+    ]
+
+
+def _train(x: list[Tensor], y: list[Tensor], epochs: int, seed: int) -> Tensor:
+    count, device = len(y[0]), x[0].device
+    stacks = [w.to(device).repeat(count, 1, 1) for w in starting_weights(x[0].shape[1], seed)]
+    gradients = [torch.zeros_like(stack) for stack in stacks]
+    groups = [{"params": [stack[n] for stack in stacks]} for n in range(count)]
+    for n, group in enumerate(groups):
+        for view, gradient in zip(group["params"], gradients, strict=True):
+            view.grad = gradient[n]
+    optimiser = torch.optim.Adam(groups, LEARNING_RATE, fused=True)
+    best, stale, rng = np.full(count, np.inf), np.zeros(count, int), np.random.default_rng(seed)
+    kept = torch.zeros(count, len(x[2]), 1, device=device)
+    for _ in range(epochs):
+        for rows in torch.from_numpy(rng.permutation(len(x[0]))).to(device).split(BATCH):
+            _gradients(stacks, gradients, x[0][rows], y[0][:, rows])
+            optimiser.step()
+        errors = (_activations(stacks, x[1])[-1] - y[1]).square().nansum((1, 2)).cpu().numpy()
+        better = np.flatnonzero(errors < best)
+        if len(better):
+            kept[better] = _activations([stack[better] for stack in stacks], x[2])[-1]
+        best, stale = np.minimum(best, errors), np.where(errors < best, 0, stale + 1)
+        for n in np.flatnonzero(stale > PATIENCE).tolist():
+            optimiser.param_groups[n]["lr"] *= DECAY
+            stale[n] = 0
+    return kept
+
+
+def _activations(stacks: list[Tensor], x: Tensor) -> list[Tensor]:
+    layers = [x.expand(len(stacks[0]), -1, -1)]
+    for weight, bias in zip(stacks[::2], stacks[1::2], strict=True):
+        sums = torch.baddbmm(bias, layers[-1], weight)
+        layers.append(sums if weight is stacks[-2] else sums.relu_())
+    return layers
+
+
+def _gradients(stacks: list[Tensor], gradients: list[Tensor], x: Tensor, y: Tensor) -> None:
+    """Of the mean squared error. A missing target gives none."""
+    *inputs, output = _activations(stacks, x)
+    delta = (output - y).nan_to_num_() * (2 / len(x))
+    for layer in reversed(range(len(inputs))):
+        torch.bmm(inputs[layer].mT, delta, out=gradients[2 * layer])
+        torch.sum(delta, 1, keepdim=True, out=gradients[2 * layer + 1])
+        if layer:
+            delta = (delta @ stacks[2 * layer].mT).mul_(inputs[layer] > 0)

@@ -1,0 +1,1 @@
+"""SVMs, their fusion, and when to trust them."""

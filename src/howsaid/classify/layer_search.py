@@ -1,0 +1,78 @@
+"""Choosing an encoder's layers and pooling on inner folds.
+
+Each candidate is scored by a ridge classifier, whose held-out scores for all folds come from one
+matrix inverse. The SVM's own settings are then searched for the winner alone.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy.linalg
+from scipy.special import softmax
+
+from howsaid.arrays import Array
+from howsaid.classify.probability import fit_pool
+from howsaid.classify.views import Scaler, Source
+from howsaid.metrics import balanced_weights, log_loss, ua
+
+_PENALTY = 0.5  # On a Gram matrix whose diagonal has mean 1.
+
+
+class Candidate(NamedTuple):
+    layers: list[str]
+    poolings: list[str]
+    loss: float
+    ua: float
+
+
+def rank_layers(source: Source, y: Array, classes: int, folds: Array) -> list[Candidate]:
+    """Single layers and runs of neighbours, by mean and by mean with sd. The best comes first."""
+    layers = [
+        name[5:] for name in source.columns if name.startswith("mean_") and name != "mean_out"
+    ]
+    running = {}
+    for pooling in ("mean", "sd"):
+        blocks = (source.blocks(f"{pooling}_{layer}") for layer in layers)
+        running[pooling] = np.stack([Scaler.fit(block)(block) for block in blocks])
+        np.cumsum(running[pooling], axis=0, out=running[pooling])
+    candidates = []
+    for start, stop in runs(len(layers)):
+        gram = np.zeros((len(y), len(y)), np.float32)
+        for count, pooling in enumerate(running, 1):
+            x = running[pooling][stop - 1] - (running[pooling][start - 1] if start else 0)
+            x = Scaler.fit(x)(x)
+            gram += x @ x.T / x.shape[1]
+            scores = held_out_ridge(gram / count, y, classes, folds)
+            weights = balanced_weights(y)
+            probabilities = softmax(scores * fit_pool(scores[None], y, weights), axis=1)
+            loss = log_loss(y, probabilities, weights=weights)
+            candidates.append(
+                Candidate(layers[start:stop], list(running)[:count], loss, ua(y, scores.argmax(1)))
+            )
+    return sorted(candidates, key=lambda candidate: candidate.loss)
+
+
+def runs(count: int) -> list[tuple[int, int]]:
+    """Every layer; runs of a quarter, a half and three quarters, overlapping; and all layers.
+
+    >>> runs(3)
+    [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)]
+    """
+    found = set()
+    for width in {1, *(max(1, round(count * quarters / 4)) for quarters in range(1, 5))}:
+        starts = range(count - width, -1, -(1 if width == 1 else max(1, count // 6)))
+        found |= {(start, start + width) for start in (0, *starts)}
+    return sorted(found)
+
+
+def held_out_ridge(gram: Array, y: Array, classes: int, folds: Array) -> Array:
+    """Class scores for each clip from a ridge fit without its fold, with classes weighted alike."""
+    target = np.eye(classes, dtype=np.float32)[y] - np.float32(1 / classes)
+    system = gram + 1  # The constant is an intercept.
+    system[np.diag_indices_from(system)] += _PENALTY / balanced_weights(y)
+    inverse = scipy.linalg.inv(system, overwrite_a=True, check_finite=False)
+    dual = inverse @ target
+    for fold in np.unique(folds):
+        held = np.flatnonzero(folds == fold)
+        target[held] -= np.linalg.solve(inverse[np.ix_(held, held)], dual[held])
+    return target.astype(float)

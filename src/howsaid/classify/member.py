@@ -1,0 +1,132 @@
+"""One feature's classifier, by either recipe, with its out-of-fold probabilities."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from howsaid.arrays import Array, Blocks, Fitted, rows_of
+from howsaid.classify.inner import stratified_folds
+from howsaid.classify.layer_search import Candidate, rank_layers
+from howsaid.classify.probability import couple, fit_platt, fit_sharpness, temper
+from howsaid.classify.svm import Kernel, KernelName, Machine
+from howsaid.classify.views import LayersView, NumbersView, Source
+from howsaid.metrics import balanced_weights, log_loss
+
+SEARCH_CLIPS = 3000  # Settings are chosen on at most this many training clips.
+_COSTS: dict[KernelName, tuple[float, ...]] = {"linear": (1, 10, 100), "rbf": (1, 10, 100)}
+_OUTLIER_BOUND = 5.0
+
+
+class Setting(NamedTuple):
+    kernel: KernelName
+    cost: float
+    balanced: bool
+
+
+class Member(Fitted):
+    view: LayersView | NumbersView
+    setting: Setting
+    machine: Machine
+    platt: Array
+    classes: int
+    sharpness: float = 1.0
+
+    def probabilities(self, blocks: Blocks) -> Array:
+        decisions = self.machine.decide(self.view(blocks))
+        return temper(couple(decisions, self.platt, self.classes), self.sharpness)
+
+
+class Trained(NamedTuple):
+    member: Member
+    held_out: Array  # Probabilities for the training clips, each from a fit without its fold.
+    candidates: list[Candidate]
+
+
+def train_paper(
+    source: Source, y: Array, classes: int, folds: Array, *, smote: bool, seed: int
+) -> Trained:
+    """Standard scaler, RBF kernel and C = 1 on the time mean of the encoder's output."""
+
+    def fit(rows: Array) -> Member:
+        part = source._replace(blocks=rows_of(source.blocks, rows))
+        view = (
+            LayersView.fit(part, ["out"], ["mean"])
+            if part.kind == "encoder"
+            else NumbersView.fit(part)
+        )
+        x, labels = view(part.blocks), y[rows]
+        if smote:
+            x, labels = _smote(x, labels, seed)
+        kernel = Kernel(x, labels, classes, "rbf")
+        decisions = kernel.held_out(stratified_folds(labels, seed), 1, balanced=False)
+        return Member(
+            view=view,
+            setting=Setting("rbf", 1, False),
+            machine=kernel.fit(1, balanced=False),
+            platt=fit_platt(decisions, labels, classes),
+            classes=classes,
+        )
+
+    held_out = np.empty((len(y), classes))
+    for fold in np.unique(folds):
+        held = folds == fold
+        held_out[held] = fit(~held).probabilities(rows_of(source.blocks, held))
+    return Trained(fit(np.arange(len(y))), held_out, [])
+
+
+def train_tuned(source: Source, y: Array, classes: int, folds: Array, *, seed: int) -> Trained:
+    """Choose the view and the setting by class-balanced log loss on the inner folds."""
+    rows = np.sort(np.random.default_rng(seed).permutation(len(y))[:SEARCH_CLIPS])
+    view: LayersView | NumbersView
+    if source.kind == "encoder":
+        part = source._replace(blocks=rows_of(source.blocks, rows))
+        candidates = rank_layers(part, y[rows], classes, folds[rows])
+        view = LayersView.fit(source, candidates[0].layers, candidates[0].poolings)
+    else:
+        candidates, view = [], NumbersView.fit(source, bound=_OUTLIER_BOUND)
+    x = view(source.blocks)
+    counts = np.bincount(y)
+    weightings = (False, True) if counts.max() > 1.1 * counts.min() else (False,)
+    tried = {}
+    for name, costs in _COSTS.items():
+        kernel = Kernel(x[rows], y[rows], classes, name)
+        for setting in (Setting(name, cost, balanced) for cost in costs for balanced in weightings):
+            tried[setting] = _calibrate(kernel, setting, folds[rows])
+    setting = min(tried, key=lambda setting: tried[setting].loss)
+    kernel = Kernel(x, y, classes, setting.kernel)
+    fit = tried[setting] if len(rows) == len(y) else _calibrate(kernel, setting, folds)
+    member = Member(
+        view=view,
+        setting=setting,
+        machine=kernel.fit(setting.cost, balanced=setting.balanced),
+        platt=fit.platt,
+        classes=classes,
+        sharpness=fit.sharpness,
+    )
+    return Trained(member, fit.held_out, candidates)
+
+
+class _Calibration(NamedTuple):
+    platt: Array
+    sharpness: float
+    held_out: Array
+    loss: float
+
+
+def _calibrate(kernel: Kernel, setting: Setting, folds: Array) -> _Calibration:
+    y, weights = kernel.y, balanced_weights(kernel.y)
+    decisions = kernel.held_out(folds, setting.cost, balanced=setting.balanced)
+    platt = fit_platt(decisions, y, kernel.classes, weights if setting.balanced else None)
+    coupled = couple(decisions, platt, kernel.classes)
+    sharpness = fit_sharpness(coupled, y)
+    held_out = temper(coupled, sharpness)
+    return _Calibration(platt, sharpness, held_out, log_loss(y, held_out, weights=weights))
+
+
+def _smote(x: Array, y: Array, seed: int) -> tuple[Array, Array]:
+    from imblearn.over_sampling import SMOTE
+
+    labels, counts = np.unique(y, return_counts=True)
+    if counts.min() < 2 or len(labels) < 2:  # An inner fold can leave a class with no neighbour.
+        return x, y
+    return SMOTE(k_neighbors=min(5, counts.min() - 1), random_state=seed).fit_resample(x, y)

@@ -1,0 +1,54 @@
+"""A clip set is a table with one row a clip. These columns tie a row to its sound.
+
+`audio_key`      digest of the samples; the store's key
+`audio_path`     where to read it, with `start` and `end` for a segment
+`audio_seconds`  its length
+`audio_stamp`    the file's size and time when the key was taken; null for audio that we made
+"""
+
+from typing import NamedTuple
+
+import polars as pl
+
+from howsaid import audio
+from howsaid.errors import InputError
+from howsaid.files import stamp
+
+
+class Clip(NamedTuple):
+    key: str
+    path: str
+    seconds: float
+    stamp: str | None
+    start: float | None
+    end: float | None
+
+    def samples(self) -> audio.Samples:
+        """Read the sound, and refuse one that is no longer what the key stands for."""
+        try:
+            samples = audio.read(self.path, self.start, self.end)
+        except InputError as error:
+            raise InputError(f"{self.path}: {error}") from None
+        if self.stamp not in (None, stamp(self.path)):
+            raise InputError(f"{self.path} changed during the run. Run the same command again.")
+        return samples
+
+
+AUDIO_COLUMNS = ["audio_key", "audio_path", "audio_seconds", "audio_stamp", "start", "end"]
+SOURCE_KEY = "source_key"  # In a clip set made from another: the clip that a row was made from.
+
+
+def clips_of(table: pl.DataFrame) -> list[Clip]:
+    return [Clip(*row) for row in table.select(AUDIO_COLUMNS).iter_rows()]
+
+
+def in_reading_order(clips: list[Clip]) -> list[Clip]:
+    """Put the segments of a recording together, so that it is decoded once."""
+    return sorted(clips, key=lambda clip: (clip.path, clip.start or 0))
+
+
+def shard_of(table: pl.DataFrame, shard: int, shards: int) -> pl.DataFrame:
+    """Shard 1 to `shards`, by content: a new clip joins one shard and moves no other clip."""
+    return table.filter(
+        pl.col("audio_key").str.head(8).str.to_integer(base=16) % shards == shard - 1
+    )

@@ -1,0 +1,47 @@
+"""Where a network runs, and in which precision its products are taken."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    abilities = torch.cpu.get_capabilities()
+    return any(abilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
+
+
+def fast_precision() -> str:
+    """What `precision: fast` means on this machine."""
+    return "bfloat16" if has_bfloat16(best_device()) else "float32"
+
+
+class Arithmetic:
+    """Products in float32 or bfloat16.
+
+    Hardware without bfloat16 rounds operands and results in the same way and multiplies in
+    float32, so a feature keeps one precision on any node at no great cost.
+    """
+
+    def __init__(self, precision: str, device: torch.device) -> None:
+        self.dtype: torch.dtype = getattr(torch, precision)
+        self._native = self.dtype if has_bfloat16(device) else torch.float32
+
+    def operand(self, tensor: Tensor) -> Tensor:
+        return tensor.to(self.dtype).to(self._native)
+
+    def apply(
+        self, product: Callable[..., Tensor], inputs: Tensor, *weights: Tensor | None
+    ) -> Tensor:
+        """Take a product of `inputs` with weights that are operands already."""
+        return product(self.operand(inputs), *weights).to(self.dtype)
+
+    def linear(self, inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+        return self.apply(functional.linear, inputs, weight, bias)
