@@ -36,9 +36,9 @@ include: "rules/report.smk"
 
 
 rule all:
+    default_target: True
     input:
         outputs.everything(),
-    default_target: True
 
 
 onstart:

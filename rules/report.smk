@@ -2,7 +2,12 @@ rule draw:
     input:
         tables=lambda w: outputs.tables[w.scope],
     output:
-        figures=report(directory("results/figures/{scope}"), patterns=["{figure}.png"], caption="../workflow/captions/figure.rst", category="{scope}"),
+        figures=report(
+            directory("results/figures/{scope}"),
+            patterns=["{figure}.png"],
+            caption="../workflow/captions/figure.rst",
+            category="{scope}",
+        ),
         tables=directory("results/tables/{scope}"),
     log:
         "results/logs/draw/{scope}.log",

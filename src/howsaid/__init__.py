@@ -9,7 +9,9 @@ __all__ = ["InputError", "embed", "fuse", "load_results", "predict"]
 
 
 def __getattr__(name: str) -> Any:
-    """Import the API when it is first used: every job imports this package, and needs none of it."""
+    """Import the API when it is first used: every job imports this package, and needs none of
+    it.
+    """
     if name not in __all__:
         raise AttributeError(name)
     from importlib import import_module

@@ -138,7 +138,7 @@ def _dealt(
     groups = linked(clips, *[unit] if unit else [])
     order = shuffled(groups, seed)
     if not unit and "speaker" in clips:
-        speaker = dict(zip(groups, clips["speaker"].fill_null(""), strict=True))
+        speaker = dict(clips.group_by(groups).agg(pl.col("speaker").fill_null("").min()).rows())
         order.sort(key=speaker.__getitem__)
     if len(order) < (count or 2):
         raise InputError(

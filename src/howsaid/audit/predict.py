@@ -28,7 +28,9 @@ def predict_sets(
     clip_sets: Mapping[str, pl.DataFrame],
     place: Workplace,
 ) -> pl.DataFrame:
-    """A classifier also gives its members and every rule over all of them, for the conflict table."""
+    """A classifier also gives its members and every rule over all of them, for the conflict
+    table.
+    """
     systems = systems_of(subjects, source)
     if isinstance(subject.model, Classifier):
         for system in subject.model.ensembles[0].parameters:

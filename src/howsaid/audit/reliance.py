@@ -19,7 +19,9 @@ _DRAWS = 500
 def reliance(
     predictions: pl.DataFrame, grid: pl.DataFrame, subjects: list[str], seed: int
 ) -> pl.DataFrame:
-    """`sentiment` is the part of `words` that polarity explains; `sd` is the size of what is split."""
+    """`sentiment` is the part of `words` that polarity explains; `sd` is the size of what is
+    split.
+    """
     rows = [
         row for said in said_about(predictions, "grid", subjects) for row in _rows(said, grid, seed)
     ]

@@ -1,21 +1,21 @@
 """Choosing an encoder's layers and pooling on inner folds.
 
-Each candidate is scored by a ridge classifier, whose held-out scores for all folds come from one
+Each candidate is scored by a least-squares machine, whose held-out scores for all folds come from one
 matrix inverse. The SVM's own settings are then searched for the winner alone.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-import scipy.linalg
 from scipy.special import softmax
 
 from howsaid.arrays import Array
 from howsaid.classify.probability import fit_pool
+from howsaid.classify.svm import Setting, held_out_scores
 from howsaid.classify.views import Scaler, Source
 from howsaid.metrics import balanced_weights, log_loss, ua
 
-_PENALTY = 0.5  # On a Gram matrix whose diagonal has mean 1.
+_SCREEN = Setting("linear", "squared", 2, balanced=True)
 
 
 class Candidate(NamedTuple):
@@ -42,7 +42,7 @@ def rank_layers(source: Source, y: Array, classes: int, folds: Array) -> list[Ca
             x = running[pooling][stop - 1] - (running[pooling][start - 1] if start else 0)
             x = Scaler.fit(x)(x)
             gram += x @ x.T / x.shape[1]
-            scores = held_out_ridge(gram / count, y, classes, folds)
+            scores = held_out_scores(gram / count, y, classes, folds, _SCREEN)
             weights = balanced_weights(y)
             probabilities = softmax(scores * fit_pool(scores[None], y, weights), axis=1)
             loss = log_loss(y, probabilities, weights=weights)
@@ -63,16 +63,3 @@ def runs(count: int) -> list[tuple[int, int]]:
         starts = range(count - width, -1, -(1 if width == 1 else max(1, count // 6)))
         found |= {(start, start + width) for start in (0, *starts)}
     return sorted(found)
-
-
-def held_out_ridge(gram: Array, y: Array, classes: int, folds: Array) -> Array:
-    """Class scores for each clip from a ridge fit without its fold, with classes weighted alike."""
-    target = np.eye(classes, dtype=np.float32)[y] - np.float32(1 / classes)
-    system = gram + 1  # The constant is an intercept.
-    system[np.diag_indices_from(system)] += _PENALTY / balanced_weights(y)
-    inverse = scipy.linalg.inv(system, overwrite_a=True, check_finite=False)
-    dual = inverse @ target
-    for fold in np.unique(folds):
-        held = np.flatnonzero(folds == fold)
-        target[held] -= np.linalg.solve(inverse[np.ix_(held, held)], dual[held])
-    return target.astype(float)

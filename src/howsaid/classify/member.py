@@ -1,5 +1,6 @@
 """One feature's classifier, by either recipe, with its out-of-fold probabilities."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -8,19 +9,14 @@ from howsaid.arrays import Array, Blocks, Fitted, rows_of
 from howsaid.classify.inner import stratified_folds
 from howsaid.classify.layer_search import Candidate, rank_layers
 from howsaid.classify.probability import couple, fit_platt, fit_sharpness, temper
-from howsaid.classify.svm import Kernel, KernelName, Machine
+from howsaid.classify.svm import GRAM_LIMIT, Kernel, Loss, Machine, Setting
 from howsaid.classify.views import LayersView, NumbersView, Source
 from howsaid.metrics import balanced_weights, log_loss
 
 SEARCH_CLIPS = 3000  # Settings are chosen on at most this many training clips.
-_COSTS: dict[KernelName, tuple[float, ...]] = {"linear": (1, 10, 100), "rbf": (1, 10, 100)}
+_COSTS: dict[Loss, tuple[float, ...]] = {"hinge": (1, 10), "squared": (0.25, 1, 4, 16)}
+_PAPER = Setting("rbf", "hinge", 1, balanced=False)
 _OUTLIER_BOUND = 5.0
-
-
-class Setting(NamedTuple):
-    kernel: KernelName
-    cost: float
-    balanced: bool
 
 
 class Member(Fitted):
@@ -58,11 +54,11 @@ def train_paper(
         if smote:
             x, labels = _smote(x, labels, seed)
         kernel = Kernel(x, labels, classes, "rbf")
-        decisions = kernel.held_out(stratified_folds(labels, seed), 1, balanced=False)
+        decisions = kernel.held_out(stratified_folds(labels, seed), _PAPER)
         return Member(
             view=view,
-            setting=Setting("rbf", 1, False),
-            machine=kernel.fit(1, balanced=False),
+            setting=_PAPER,
+            machine=kernel.fit(_PAPER),
             platt=fit_platt(decisions, labels, classes),
             classes=classes,
         )
@@ -87,18 +83,20 @@ def train_tuned(source: Source, y: Array, classes: int, folds: Array, *, seed: i
     x = view(source.blocks)
     counts = np.bincount(y)
     weightings = (False, True) if counts.max() > 1.1 * counts.min() else (False,)
+    losses = [loss for loss in _COSTS if loss == "squared" or len(y) <= GRAM_LIMIT]
     tried = {}
-    for name, costs in _COSTS.items():
+    for name in ("linear", "rbf"):
         kernel = Kernel(x[rows], y[rows], classes, name)
-        for setting in (Setting(name, cost, balanced) for cost in costs for balanced in weightings):
-            tried[setting] = _calibrate(kernel, setting, folds[rows])
+        for loss, balanced in product(losses, weightings):
+            for setting in (Setting(name, loss, cost, balanced) for cost in _COSTS[loss]):
+                tried[setting] = _calibrate(kernel, setting, folds[rows])
     setting = min(tried, key=lambda setting: tried[setting].loss)
     kernel = Kernel(x, y, classes, setting.kernel)
     fit = tried[setting] if len(rows) == len(y) else _calibrate(kernel, setting, folds)
     member = Member(
         view=view,
         setting=setting,
-        machine=kernel.fit(setting.cost, balanced=setting.balanced),
+        machine=kernel.fit(setting),
         platt=fit.platt,
         classes=classes,
         sharpness=fit.sharpness,
@@ -115,7 +113,7 @@ class _Calibration(NamedTuple):
 
 def _calibrate(kernel: Kernel, setting: Setting, folds: Array) -> _Calibration:
     y, weights = kernel.y, balanced_weights(kernel.y)
-    decisions = kernel.held_out(folds, setting.cost, balanced=setting.balanced)
+    decisions = kernel.held_out(folds, setting)
     platt = fit_platt(decisions, y, kernel.classes, weights if setting.balanced else None)
     coupled = couple(decisions, platt, kernel.classes)
     sharpness = fit_sharpness(coupled, y)

@@ -1,7 +1,7 @@
 """One-against-one kernel machines on a Gram matrix that BLAS computes once."""
 
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import scipy.linalg
@@ -18,6 +18,18 @@ LANDMARKS = 3000
 _CHUNK = 4000
 
 KernelName = Literal["linear", "rbf"]
+Loss = Literal["hinge", "squared"]
+
+
+class Setting(NamedTuple):
+    """`hinge` is libsvm's machine for each pair. `squared` is a least-squares SVM for each
+    class.
+    """
+
+    kernel: KernelName
+    loss: Loss
+    cost: float
+    balanced: bool
 
 
 class Machine(Fitted):
@@ -59,11 +71,15 @@ class Kernel:
     def gram(self) -> Array:
         return kernel_matrix(self.x, self.x, self.name, self.gamma)
 
-    def fit(self, cost: float, *, balanced: bool) -> Machine:
+    def fit(self, setting: Setting) -> Machine:
         rows = np.arange(len(self.x))
         if not self.exact:
-            return self._least_squares(rows, cost, balanced)
-        dual, intercepts = self._dual(rows, cost, balanced)
+            return self._on_landmarks(rows, setting)
+        if setting.loss == "hinge":
+            dual, intercepts = self._hinge(rows, setting)
+        else:
+            dual = _pairs(least_squares(self.gram, self.y, self.classes, setting)[1])
+            intercepts = dual.sum(0)
         support = np.flatnonzero(dual.any(1))
         if self.name == "rbf":
             basis, weights = self.x[support], dual[support]
@@ -71,19 +87,21 @@ class Kernel:
             basis, weights = None, self.gamma * self.x[support].T @ dual[support]
         return Machine(gamma=self.gamma, basis=basis, weights=weights, intercepts=intercepts)
 
-    def held_out(self, folds: Array, cost: float, *, balanced: bool) -> Array:
+    def held_out(self, folds: Array, setting: Setting) -> Array:
         """Each clip's decision values from a machine that was fitted without its fold."""
+        if self.exact and setting.loss == "squared":
+            return _pairs(held_out_scores(self.gram, self.y, self.classes, folds, setting))
         decisions = np.empty((len(self.x), self.classes * (self.classes - 1) // 2))
         for fold in np.unique(folds):
             fitted, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
             if self.exact:
-                dual, intercepts = self._dual(fitted, cost, balanced)
+                dual, intercepts = self._hinge(fitted, setting)
                 decisions[held] = self.gram[held][:, fitted] @ dual + intercepts
             else:
-                decisions[held] = self._least_squares(fitted, cost, balanced).decide(self.x[held])
+                decisions[held] = self._on_landmarks(fitted, setting).decide(self.x[held])
         return decisions
 
-    def _dual(self, rows: Array, cost: float, balanced: bool) -> tuple[Array, Array]:
+    def _hinge(self, rows: Array, setting: Setting) -> tuple[Array, Array]:
         """libsvm's solution, as one column of coefficients for each pair of all the classes."""
         y = self.y[rows]
         present = np.unique(y)
@@ -93,7 +111,8 @@ class Kernel:
         intercepts = np.isin(first, present).astype(float) - np.isin(second, present)
         if len(present) < 2:
             return dual, intercepts
-        svm = SVC(C=cost, kernel="precomputed", class_weight="balanced" if balanced else None)
+        class_weight = "balanced" if setting.balanced else None
+        svm = SVC(C=setting.cost, kernel="precomputed", class_weight=class_weight)
         with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
             svm.fit(self.gram[rows][:, rows].astype(float, order="C"), y)
         sign = -1 if len(present) == 2 else 1  # scikit-learn flips the binary case.
@@ -121,11 +140,11 @@ class Kernel:
             mapped[start : start + _CHUNK] = kernel_matrix(chunk, basis, "rbf", self.gamma) @ whiten
         return basis, whiten, mapped
 
-    def _least_squares(self, rows: Array, cost: float, balanced: bool) -> Machine:
+    def _on_landmarks(self, rows: Array, setting: Setting) -> Machine:
         basis, whiten, mapped = self._landmarks
-        weights = balanced_weights(self.y[rows]) if balanced else np.ones(len(rows))
+        weights = balanced_weights(self.y[rows]) if setting.balanced else np.ones(len(rows))
         width = mapped.shape[1]
-        normal = np.diag(np.append(np.full(width, 1 / cost), 0))
+        normal = np.diag(np.append(np.full(width, 1 / setting.cost), 0))
         moment = np.zeros((width + 1, self.classes))
         for start in range(0, len(rows), _CHUNK):
             chunk, root = (
@@ -135,9 +154,35 @@ class Kernel:
             design = np.hstack([mapped[chunk] * root, root], dtype=np.float32)
             normal += design.T @ design
             moment += design.T @ (np.eye(self.classes)[self.y[chunk]] * root)
-        scores = np.linalg.solve(normal, moment)
-        first, second = np.triu_indices(self.classes, 1)
-        pairs = scores[:, first] - scores[:, second]
+        pairs = _pairs(np.linalg.solve(normal, moment))
         return Machine(
             gamma=self.gamma, basis=basis, weights=whiten @ pairs[:-1], intercepts=pairs[-1]
         )
+
+
+def least_squares(gram: Array, y: Array, classes: int, setting: Setting) -> tuple[Array, Array]:
+    """The inverse of the system, and coefficients for each class. Their sum is the intercept."""
+    system = gram + 1
+    weights = balanced_weights(y) if setting.balanced else 1
+    system[np.diag_indices_from(system)] += 1 / (setting.cost * weights)
+    inverse = scipy.linalg.inv(system, overwrite_a=True, check_finite=False)
+    return inverse, (inverse @ _targets(y, classes)).astype(float)
+
+
+def held_out_scores(gram: Array, y: Array, classes: int, folds: Array, setting: Setting) -> Array:
+    """Class scores for each clip from a least-squares fit without its fold, from one inverse."""
+    inverse, dual = least_squares(gram, y, classes, setting)
+    scores = _targets(y, classes).astype(float)
+    for fold in np.unique(folds):
+        held = np.flatnonzero(folds == fold)
+        scores[held] -= np.linalg.solve(inverse[np.ix_(held, held)], dual[held])
+    return scores
+
+
+def _targets(y: Array, classes: int) -> Array:
+    return np.eye(classes, dtype=np.float32)[y] - np.float32(1 / classes)
+
+
+def _pairs(by_class: Array) -> Array:
+    first, second = np.triu_indices(by_class.shape[1], 1)
+    return by_class[:, first] - by_class[:, second]

@@ -119,8 +119,8 @@ def _choices(
     solver = "libsvm" if len(side.rows) <= GRAM_LIMIT else "least squares on landmarks"
     yield common | {"system": FINAL, "choice": ensemble.final, "solver": solver}
     for name, (member, _, candidates) in trained.items():
-        kernel, cost, balanced = member.setting
-        parts = [kernel, f"C {cost:g}", *["balanced"] * balanced]
+        kernel, loss, cost, balanced = member.setting
+        parts = [kernel, f"{loss} loss", f"C {cost:g}", *["balanced"] * balanced]
         for layers, poolings, *_ in candidates[:1]:
             parts.insert(0, f"{' and '.join(poolings)} of layers {layers[0]} to {layers[-1]}")
         yield common | {"system": name, "choice": ", ".join(parts)}

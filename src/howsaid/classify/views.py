@@ -56,23 +56,28 @@ class NumbersView(Fitted):
 
 
 class LayersView(Fitted):
-    """For each pooling, the mean of some standardised layers; side by side, standardised again."""
+    """Means of standardised layers, side by side and standardised again.
 
-    poolings: list[dict[str, Scaler]]
+    Neighbouring layers are averaged into three bands at most for each pooling, so the width does
+    not grow with the encoder's depth.
+    """
+
+    bands: list[dict[str, Scaler]]
     scaler: Scaler
 
     @classmethod
     def fit(cls, source: Source, layers: list[str], poolings: list[str]) -> "LayersView":
-        names = [[f"{pooling}_{layer}" for layer in layers] for pooling in poolings]
+        bands = np.array_split(layers, min(3, len(layers)))
+        names = [[f"{pooling}_{layer}" for layer in band] for pooling in poolings for band in bands]
         scalers = [{name: Scaler.fit(source.blocks(name)) for name in group} for group in names]
-        return cls(poolings=scalers, scaler=Scaler.fit(_summed(scalers, source.blocks)))
+        return cls(bands=scalers, scaler=Scaler.fit(_summed(scalers, source.blocks)))
 
     def __call__(self, blocks: Blocks) -> Array:
-        return self.scaler(_summed(self.poolings, blocks))
+        return self.scaler(_summed(self.bands, blocks))
 
 
-def _summed(poolings: list[dict[str, Scaler]], blocks: Blocks) -> Array:
-    sums = [sum(scaler(blocks(name)) for name, scaler in group.items()) for group in poolings]
+def _summed(bands: list[dict[str, Scaler]], blocks: Blocks) -> Array:
+    sums = [sum(scaler(blocks(name)) for name, scaler in group.items()) for group in bands]
     return np.hstack([np.asarray(total) for total in sums])
 
 

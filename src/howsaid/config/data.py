@@ -11,6 +11,7 @@ Layout = Literal[
     "table", "folders", "demo", "ravdess", "emodb", "turev", "polish", "emns", "kbes", "vivae",
     "jnv", "iemocap", "msp-podcast",
 ]  # fmt: skip
+ShareOrNames = Annotated[Share | Labels, Field(union_mode="left_to_right")]
 Precision = Literal["fast", "exact", "bfloat16"]
 _LANGUAGES = {
     "emodb": "de",
@@ -99,9 +100,9 @@ class Split(Section):
     """A column of train, dev and test; or of fold names."""
     folds: Annotated[int, Field(ge=2)] | list[Labels] | None = None
     """A count, or the speakers that each fold tests."""
-    test: Share | Labels | None = None
+    test: ShareOrNames | None = None
     """A share, or the speakers, corpora or column values to test on."""
-    dev: Share | Labels | None = None
+    dev: ShareOrNames | None = None
     """For models: the share, or the speakers, that choose the best epoch."""
     allow_overlap: bool = False
     """Accept the same audio in training and test. Every score is then marked."""

@@ -19,7 +19,9 @@ _TASK_TABLES = (
 
 
 class Outputs:
-    """A scope is a folder under results/: `summary`, `tasks/NAME`, `models/NAME` or `audits/NAME`."""
+    """A scope is a folder under results/: `summary`, `tasks/NAME`, `models/NAME` or
+    `audits/NAME`.
+    """
 
     def __init__(self, flow: Flow, audits: Audits) -> None:
         study = self._study = flow.study

@@ -1,4 +1,6 @@
-"""Adam on the CCC loss, keeping the epoch that is best on dev. Seeded step by step, so resumable."""
+"""Adam on the CCC loss, keeping the epoch that is best on dev. Seeded step by step, so
+resumable.
+"""
 
 import time
 from collections.abc import Callable

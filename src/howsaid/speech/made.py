@@ -25,7 +25,9 @@ def make_audio(
     folder: Path,
     place: Workplace,
 ) -> pl.DataFrame:
-    """The audio columns for each of `keys`. Missing sounds are rendered in the order of `orders`."""
+    """The audio columns for each of `keys`. Missing sounds are rendered in the order of
+    `orders`.
+    """
 
     def compute(missing: list[str]) -> Iterator[tuple[str, Row]]:
         lacking = set(missing)

@@ -9,6 +9,7 @@ from parselmouth.praat import call, run
 from howsaid.audio import RATE, Samples, resample
 
 _PITCH_FLOOR, _PITCH_CEILING = 60, 500
+_FARTHEST, _LOWEST = 2 ** (5 / 12), 63
 _LEVEL = 0.05  # Root mean square at no added effort.
 
 
@@ -43,11 +44,12 @@ def _overlap_add(samples: np.ndarray, tone: Tone) -> np.ndarray:
     if not np.isfinite(median):
         return samples
     # Scaled in semitones here: Praat would scale in Hertz, and could push a low voice below 0.
-    scaled = f"{median} * (self / {median}) ^ {tone.range}"
+    # Creak and tracking errors lie far from the median, and must not be widened further.
+    scaled = f"{median} * min({_FARTHEST}, max(1 / {_FARTHEST}, self / {median})) ^ {tone.range}"
     manipulation = call([sound, pitch], "To Manipulation")
     contour = call(pitch, "Down to PitchTier")
     shift = 2 ** (tone.pitch / 12) / tone.formants
-    call(contour, "Formula", f"max(52, {shift} * {scaled})")
+    call(contour, "Formula", f"max({_LOWEST}, {shift} * {scaled})")
     call([manipulation, contour], "Replace pitch tier")
     stretch = call("Create DurationTier", "rate", 0, sound.duration)
     call(stretch, "Add point", 0, tone.formants / tone.rate)

@@ -83,7 +83,10 @@ def _pooled_head(source: Path, config: dict[str, Any]) -> Head:
     mix = {"mean_out": 1.0}
     if weighted:
         shares = weights["layer_weights"].float().softmax(0).tolist()
-        mix = dict(zip([*(f"mean_{n}" for n in range(depth)), "mean_out"], shares, strict=True))
+        # transformers 4 gave, and so trained on, the last layer after the final norm; 5 gives it
+        # before.
+        last = "out" if str(config.get("transformers_version")).startswith("4.") else depth
+        mix = dict(zip((f"mean_{n}" for n in (*range(depth), last)), shares, strict=True))
     return Head(mix=mix, layers=[dense("projector"), dense("classifier")])
 
 

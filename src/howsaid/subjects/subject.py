@@ -49,7 +49,7 @@ class Subject:
         for ensemble in self.model.ensembles:
             for name, member in ensemble.members.items():
                 view = member.view
-                used[name].update(*view.poolings if isinstance(view, LayersView) else [[ALL]])
+                used[name].update(*view.bands if isinstance(view, LayersView) else [[ALL]])
         return {name: sorted(blocks) for name, blocks in used.items()}
 
     def outputs(
