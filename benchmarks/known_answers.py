@@ -19,10 +19,21 @@ from howsaid.text.suite import load_suite
 SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 WORD_SHARES = (0, 25, 50, 75, 100)
 FRAMES = {
-    "train": ["The food was {}.", "My day is {}.", "Her plan is {}.", "Your song is {}.", "They were {}.", "Our trip was {}.", "He is {} today.", "Those are {} shoes.", "I am {} now.", "The news was {}."],
+    "train": [
+        "The food was {}.",
+        "My day is {}.",
+        "Her plan is {}.",
+        "Your song is {}.",
+        "They were {}.",
+        "Our trip was {}.",
+        "He is {} today.",
+        "Those are {} shoes.",
+        "I am {} now.",
+        "The news was {}.",
+    ],
     "dev": ["Their dog is {}.", "You were {} there."],
     "test": ["The film is {}.", "These are {} times.", "His work was {}.", "Life is {}."],
-}  # fmt: skip
+}
 
 
 def standard(values: np.ndarray) -> np.ndarray:

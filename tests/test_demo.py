@@ -3,7 +3,7 @@
 import polars as pl
 import pytest
 from browser import opened
-from terminal import howsaid
+from terminal import ROOT, howsaid
 
 from howsaid import load_results
 
@@ -11,7 +11,8 @@ from howsaid import load_results
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    howsaid("run", cwd=folder)
+    store = ROOT / "results/store"  # After `make demo`, this takes a third of the time.
+    howsaid("run", *["--config", f"store={store}"] * store.is_dir(), cwd=folder)
     return folder / "results"
 
 

@@ -48,7 +48,8 @@ CASES = {
         {
             "cleaned_webm/recorded_audio_x1.webm": "",
             "raw_webm/recorded_audio_x1.webm": "",
-            "metadata.csv": 'id|utterance|emotion|status|audio_recording\n1|"No," he said|Excited|Complete|wavs/recorded_audio_x1.webm\n',
+            "metadata.csv": "id|utterance|emotion|status|audio_recording\n"
+            '1|"No," he said|Excited|Complete|wavs/recorded_audio_x1.webm\n',
         },
         {"emotion": "excited", "text": '"No," he said'},
     ),

@@ -95,7 +95,7 @@ def test_a_column_of_splits():
 
 
 def test_a_speaker_that_is_not_there_is_named():
-    with pytest.raises(InputError, match="no clip has speaker '1'. Did you mean '01'"):
+    with pytest.raises(InputError, match=r"no clip has speaker '1'\. Did you mean '01'"):
         assign_folds(CLIPS, Split(test=["1"]), 0, holdout=False)
 
 

@@ -16,17 +16,22 @@ from howsaid.errors import InputError, collecting, some
 from howsaid.splits import PARTS, overlap, speakers_apart
 from howsaid.store import Workplace
 
+RESULTS_FORMAT = (
+    1  # Of everything under results/ but the store and the models, which have their own.
+)
+
 
 class Summary(TypedDict):
     """`sides` counts each corpus and each side of each split. `notes` weaken a result."""
 
+    format: int
     sides: list[dict[str, Any]]
     notes: dict[str, list[str]]
     skipped: list[str]
 
 
 def check_study(study: Study, place: Workplace) -> Summary:
-    summary = Summary(sides=[], notes={}, skipped=[])
+    summary = Summary(format=RESULTS_FORMAT, sides=[], notes={}, skipped=[])
     problems: list[str] = []
     corpora, splits = {}, {}
     for name, corpus in study.corpora.items():
@@ -39,8 +44,9 @@ def check_study(study: Study, place: Workplace) -> Summary:
             corpora[name], bad = scan(manifest.table, place)
             summary["sides"].append(_counts(name, "corpus", corpora[name]))
             if study.on_bad_clip == "stop":
-                raise InputError(*bad)
-            summary["skipped"] += bad
+                problems += [f"corpora.{name}: {clip}" for clip in bad]
+            else:
+                summary["skipped"] += bad
     for name, learner in study.learners.items():
         if set(learner.corpus or []) <= set(corpora):
             with collecting(problems, f"{'tasks' if name in study.tasks else 'models'}.{name}: "):

@@ -1,7 +1,7 @@
 """Choosing an encoder's layers and pooling on inner folds.
 
-Each candidate is scored by a least-squares machine, whose held-out scores for all folds come from one
-matrix inverse. The SVM's own settings are then searched for the winner alone.
+Each candidate is scored by a least-squares machine, whose held-out scores for all folds come from
+one matrix inverse. The SVM's own settings are then searched for the winner alone.
 """
 
 from typing import NamedTuple

@@ -97,6 +97,18 @@ def _audit_cautions(results: Results, audit: Audit, tables: Tables) -> Iterator[
             "re-synthesised or "
             "parsed, and CheckList and the grid show only how a subject takes English words."
         )
+    if normalised := [s for s in audit.sources if s in study.tasks and study.tasks[s].normalise]:
+        yield (
+            f"Every figure for {some(normalised)} is speaker-normalised; on synthetic speech, "
+            "each voice is a speaker."
+        )
+    if "resynthesis" in tables and (
+        unscored := [s for s in study.reported(audit) if s not in tables["resynthesis"]["subject"]]
+    ):
+        yield (
+            f"The corpus has no labels for the outputs of {some(unscored)}. Name them under the "
+            "corpus's columns, or set the model's target."
+        )
     if "grid" in tables and not audit.grid.corpus:
         yield (
             "The grid varied pitch level, pitch range, rate and vocal effort. The shares hold "

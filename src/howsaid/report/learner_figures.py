@@ -44,12 +44,18 @@ def confusion(tables: Tables) -> Drawn:
         {"prediction": [name[2:] for name in final.columns if name.startswith("p_")]}
     )
     data = (
-        final.select("truth").unique().join(classes, how="cross")
-        .join(final.group_by("truth", "prediction").len("clips"), on=["truth", "prediction"], how="left")
+        final.select("truth")
+        .unique()
+        .join(classes, how="cross")
+        .join(
+            final.group_by("truth", "prediction").len("clips"),
+            on=["truth", "prediction"],
+            how="left",
+        )
         .fill_null(0)
         .with_columns(percent=100 * pl.col("clips") / pl.sum("clips").over("truth"))
         .sort("truth", "prediction")
-    )  # fmt: skip
+    )
     side = min(11, 2.4 + 0.28 * len(classes))
     figure, (axis,) = panels(1, side + 0.6, side - 0.4)
     marks = {"annot": len(classes) <= 30, "fmt": ".0f", "annot_kws": {"size": 7}}

@@ -1,5 +1,6 @@
 """ESPnet voices, through espnet_model_zoo, made repeatable."""
 
+import warnings
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,8 +19,12 @@ def fetch(name: str) -> Pin:
         raise InputError("ESPnet voices need the extra: pip install '.[espnet]' (Python 3.12)")
     from espnet_model_zoo.downloader import ModelDownloader
 
+    cache = cache_folder("espnet")
+    if Path(name).is_file():  # The zoo knows a file by its path, and would miss a new version.
+        cache /= pin_files(name, cache, [Path(name)])["digest"]
     try:
-        files = ModelDownloader(cache_folder("espnet")).download_and_unpack(name, quiet=True)
+        with warnings.catch_warnings(action="ignore"):
+            files = ModelDownloader(cache).download_and_unpack(name, quiet=True)
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"The ESPnet voice {name} cannot be had: {error}") from None
     pin = pin_files(name, Path(), [Path(files["model_file"])])
@@ -38,6 +43,7 @@ def load(path: str) -> Callable[[str], Samples]:
     torch.set_num_threads(1)
     # Tacotron-like models keep dropout on when they speak, hence the seed for each sentence.
     voice = Text2Speech.from_pretrained(**read_json(path), seed=0, always_fix_seed=True)
+    rate = voice.fs
     griffin_lim = voice.vocoder if isinstance(voice.vocoder, Spectrogram2Waveform) else None
     if griffin_lim:
         voice.vocoder = None  # Its phases start at random, with no way to seed them.
@@ -46,7 +52,7 @@ def load(path: str) -> Callable[[str], Samples]:
         with torch.no_grad():
             output = voice(text)
         if griffin_lim is None:
-            return resample(output["wav"].cpu().numpy().ravel(), voice.fs)
+            return resample(output["wav"].cpu().numpy().ravel(), rate)
         frames = output.get("feat_gen_denorm")
         spectrum = (output["feat_gen"] if frames is None else frames).cpu().numpy()
         if griffin_lim.logmel2linear:
@@ -58,8 +64,8 @@ def load(path: str) -> Callable[[str], Samples]:
             hop_length=settings["n_shift"],
             win_length=settings["win_length"],
             window=settings["window"],
-            random_state=0,
+            rng=0,
         )
-        return resample(wave, voice.fs)
+        return resample(wave, rate)
 
     return speak
