@@ -42,7 +42,7 @@ rule all:
 
 
 onstart:
-    hooks.begin()
+    hooks.begin(workflow, study)
 
 
 onsuccess:

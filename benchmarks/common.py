@@ -4,6 +4,7 @@ import argparse
 import json
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,15 +31,22 @@ class Bench(NamedTuple):
     data: Path
     work: Path
     place: Workplace
+    only: list[str] | None
 
     @classmethod
     def from_arguments(cls, description: str | None) -> "Bench":
         parser = argparse.ArgumentParser(description=description)
         parser.add_argument("data", type=Path, help="the corpora, as docs/benchmarks.md lists them")
         parser.add_argument("work", type=Path, help="where studies run, with one store")
+        parser.add_argument(
+            "--only", nargs="+", help="run just these parts, by their functions' names"
+        )
         given = parser.parse_args()
         work = given.work.resolve()
-        return cls(given.data.resolve(), work, Workplace(work / "store", cpu_count()))
+        return cls(given.data.resolve(), work, Workplace(work / "store", cpu_count()), given.only)
+
+    def chosen(self, *parts: Callable) -> list[Callable]:
+        return [part for part in parts if not self.only or part.__name__ in self.only]
 
     def folder(self, name: str) -> Path:
         """A study's folder, in which `data/` is the corpora."""

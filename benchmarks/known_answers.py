@@ -153,5 +153,5 @@ def planted_link(bench: Bench) -> None:
 
 if __name__ == "__main__":
     bench = Bench.from_arguments(__doc__)
-    built_subjects(bench)
-    planted_link(bench)
+    for part in bench.chosen(built_subjects, planted_link):
+        part(bench)

@@ -7,6 +7,7 @@ from common import SMALL_AUDIT, W2V2, Bench, shipped, show
 
 from howsaid.audit.checklist import WORD_EFFECT
 from howsaid.speech.synthesis import fetch_voice, speak
+from howsaid.spelling import bare_words
 
 EMOBANK_CLIPS = {"train": 400, "dev": 60, "test": 120}
 # What two cores can train: the top four blocks, for three epochs.
@@ -90,6 +91,9 @@ def emobank(bench: Bench) -> None:
     rated = rated.filter(plain).unique("text", keep="first", maintain_order=True)
     drawn = pl.concat(rated.filter(split=s).sample(n, seed=0) for s, n in EMOBANK_CLIPS.items())
     table = drawn.with_columns(voice=pl.Series([voices[row % 2] for row in range(len(drawn))]))
+    table = table.filter(
+        pl.Series([bare_words(text) for text in table["text"]]).is_first_distinct()
+    )
     spoken = speak(table, {v: fetch_voice(v) for v in voices}, folder / "audio", bench.place)
     spoken.select("split", "text", file="audio_path", valence="V").write_csv(folder / "clips.csv")
     probes = {
@@ -115,5 +119,5 @@ def ravdess(bench: Bench) -> None:
 
 if __name__ == "__main__":
     bench = Bench.from_arguments(__doc__)
-    for part in (speechocean, emodb, emobank, ravdess):
+    for part in bench.chosen(speechocean, emodb, emobank, ravdess):
         part(bench)

@@ -87,11 +87,14 @@ def grid(bench: Bench) -> None:
     print(f"WER: plain {error_rate(bench, plain):.3f}, grid {error_rate(bench, clips):.3f}")
 
 
-if __name__ == "__main__":
-    bench = Bench.from_arguments(__doc__)
-    wordless(bench)
-    grid(bench)
+def whisper(bench: Bench) -> None:
     print(
         "whisper-tiny on ljspeech: WER "
         f"{error_rate(bench, bench.ljspeech(), 'openai/whisper-tiny'):.3f}"
     )
+
+
+if __name__ == "__main__":
+    bench = Bench.from_arguments(__doc__)
+    for part in bench.chosen(wordless, grid, whisper):
+        part(bench)

@@ -104,7 +104,12 @@ def full_disk(bench: Bench, expected: dict) -> None:
         folder = fresh(bench, "full", store=str(disk))
         assert start(folder).wait() == 1
         print(
-            (folder / "output.txt").read_text().split("howsaid stopped.")[1].strip().splitlines()[0]
+            *(
+                line
+                for line in (folder / "output.txt").read_text().splitlines()
+                if "full" in line and "disk" in line
+            ),
+            sep="\n",
         )
         subprocess.run(["mount", "-o", "remount,size=100m", disk], check=True)
         same("after space was freed", finished(start(folder), folder), expected)

@@ -20,14 +20,13 @@ rule demo_corpus:
 
 
 rule check:
-    """List every problem at once. Other rules wait for it, but do not rerun when it does."""
+    """Count the clips and note what weakens a result. Problems stop the run earlier, in onstart."""
     input:
         demo=flow.demo_table,
     output:
         summary="results/check.json",
     log:
         "results/logs/check.log",
-    priority: 2
     localrule: True
     conda:
         ENV
@@ -41,7 +40,6 @@ rule check:
 
 rule corpus:
     input:
-        checked=ancient(rules.check.output.summary),
         demo=flow.demo_table,
     output:
         clips="results/corpora/{corpus}.parquet",
@@ -59,7 +57,6 @@ rule corpus:
 
 rule split:
     input:
-        checked=ancient(rules.check.output.summary),
         corpora=flow.corpora,
     output:
         clips="results/splits/{name}.parquet",

@@ -1,7 +1,6 @@
 rule extract:
     """Fill the store for one shard. The output only lists the clips."""
     input:
-        checked=ancient(rules.check.output.summary),
         clips=rules.corpus.output.clips,
     output:
         clips="results/features/{feature}/{corpus}/{shard}-of-{shards}.parquet",
@@ -24,7 +23,6 @@ rule extract:
 
 rule embed:
     input:
-        checked=ancient(rules.check.output.summary),
         clips=rules.corpus.output.clips,
         pins=lambda w: flow.encoder_pins(w.feature),
     output:
@@ -38,7 +36,7 @@ rule embed:
     threads: workflow.cores
     resources:
         gpu=1,
-        mem_mb=flow.sized(8000, 100),
+        mem_mb=flow.sized(6000, 100),
         runtime=flow.sized(20, 20),
     params:
         settings=flow.feature_settings,

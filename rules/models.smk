@@ -1,6 +1,5 @@
 rule train:
     input:
-        checked=ancient(rules.check.output.summary),
         clips=rules.split.output.clips,
         features=flow.extracted,
         pins=lambda w: flow.encoder_pins(w.name),
@@ -29,7 +28,6 @@ rule train:
 
 rule import_checkpoint:
     input:
-        checked=ancient(rules.check.output.summary),
         pin=flow.checkpoint_pin,
     output:
         model=directory("results/models/{name}/model"),

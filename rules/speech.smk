@@ -1,7 +1,6 @@
 rule plan_audit:
     input:
         unpack(audits(AuditFlow.plan_inputs)),
-        checked=ancient(rules.check.output.summary),
     output:
         planned="results/audits/{audit}/clips/planned.parquet",
         original="results/audits/{audit}/clips/original.parquet",
@@ -85,7 +84,6 @@ rule remove_words:
 
 rule speak_checklist:
     input:
-        checked=ancient(rules.check.output.summary),
         voices=audits.voices(AuditFlow.spoken_settings),
     output:
         clips="results/audits/{audit}/clips/checklist.parquet",
@@ -108,7 +106,6 @@ rule speak_checklist:
 rule make_grid:
     input:
         unpack(audits(AuditFlow.grid_inputs)),
-        checked=ancient(rules.check.output.summary),
     output:
         clips="results/audits/{audit}/clips/grid.parquet",
         audio=directory("results/audits/{audit}/clips/grid"),

@@ -1,6 +1,5 @@
 rule classify:
     input:
-        checked=ancient(rules.check.output.summary),
         clips=rules.split.output.clips,
         features=flow.extracted,
         pins=lambda w: flow.encoder_pins(w.name),

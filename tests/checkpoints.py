@@ -79,6 +79,8 @@ def save_audeering(folder, *, head=True):
         "out_proj.bias": (3,),
     }
     tensors = {f"classifier.{name}": 0.2 * torch.randn(shape) for name, shape in shapes.items()}
+    tensors["classifier.out_proj.weight"] /= 10  # Outputs near 0.5, as the real model gives.
+    tensors["classifier.out_proj.bias"] = torch.tensor([0.55, 0.6, 0.4])
     weights = {f"wav2vec2.{name}": tensor for name, tensor in encoder.state_dict().items()}
     save_file(weights | (tensors if head else {}), folder / "model.safetensors")
     config = json.loads((folder / "config.json").read_text()) | {

@@ -128,7 +128,7 @@ def test_the_study_runs_whole_on_stand_ins(folder, voice, parser):
     audit["layers"]["epochs"] = 1
     audit["subjects"].append("public")
     write_study(folder, study)
-    howsaid("run", cwd=folder)
+    howsaid("run", "--cores", 1, cwd=folder)
     results = load_results(folder / "results")
     table = results["audits/paper/resynthesis"]
     assert (len(table), set(table["clips"])) == (3 * 3 * 3, {24})

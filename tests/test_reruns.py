@@ -107,7 +107,7 @@ def test_adding_a_clip_and_replacing_one_computes_those_alone(project):
     table = project.study / "corpus/clips.csv"
     soundfile.write(table.with_name("new.wav"), vowel(seed=99), 16000)
     table.write_text(table.read_text() + "new.wav,01,calm,0\n")
-    assert project.run(PREDICTIONS)[1] == {"praat": 1, "encoder": 1}
+    assert project.run()[1] == {"praat": 1, "encoder": 1}
     assert len(project.predictions()) == 25
     soundfile.write(table.with_name("new.wav"), vowel(seed=98), 16000)
     assert project.run(PREDICTIONS)[1] == {"praat": 1, "encoder": 1}
@@ -142,6 +142,6 @@ def test_bad_input_stops_the_run_before_any_costly_job(project):
     table = project.study / "corpus/clips.csv"
     table.write_text(table.read_text() + "gone.wav,01,calm,0\n")
     rules, _ = project.run(status=1)
-    assert not rules - {"download"}
-    assert "gone.wav: no such file" in project.last.stderr.split("howsaid stopped.")[1]
+    assert not rules
+    assert "gone.wav: no such file" in project.last.stderr
     assert "Traceback" not in project.last.stderr + project.last.stdout

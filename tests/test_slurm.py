@@ -46,7 +46,7 @@ def test_a_study_on_slurm_equals_a_local_run(shared, tmp_path):
     for folder in (local, cluster):
         folder.mkdir()
         write_study(folder, study | {"shard_size": 12 if folder == cluster else 100})
-    howsaid("run", SCORES, cwd=local)
+    howsaid("run", SCORES, "--cores", 1, cwd=local)
     howsaid("run", "--until", "download", cwd=cluster)  # Here even the login node is offline.
     done = subprocess.run(
         [shared / "tools/with-slurm", "bash", "-c", SCRIPT],

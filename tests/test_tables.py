@@ -128,6 +128,7 @@ def test_renaming_mapping_filtering_and_ranges(tmp_path):
         ("file,x\na.wav,1\na.wav,1\n", {}, "row 3 repeats"),
         ("file;start\na.wav;1,250\n", {}, "decimals or thousands"),
         ("file;start\na.wav;1,5\nb.wav;1.5\n", {}, "decimals or thousands"),
+        ("file,start,end\na.wav,1,2\na.wav,,3\n", {}, "row 3: the segment has an end but no start"),
         ("file,start\na.wav,soon\n", {}, "row 2: start is 'soon'"),
         ("file,x\na.wav,8\n", {"ranges": {"x": [1, 7]}}, "row 2: x is 8, outside"),
         ("file,x\na.wav,sad\n", {"keep": {"x": ["sad", "hapy"]}}, "no clip has x 'hapy'"),
@@ -147,7 +148,7 @@ def test_another_encoding_is_named_or_refused(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "twins", [("Sad", "sad"), ("very sad", "verysad"), ("01", "1"), ("1", "1.0")]
+    "twins", [("Sad", "sad"), ("very sad", "verysad"), ("sad", "sad."), ("01", "1"), ("1", "1.0")]
 )
 def test_labels_that_nearly_match_never_become_two_classes(twins):
     with pytest.raises(InputError, match=r"in row 2 .* in row 3"):

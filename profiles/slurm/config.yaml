@@ -3,7 +3,7 @@ executor: slurm
 jobs: 50
 cores: 8 # For each job that can use several.
 local-cores: 2
-retries: 2 # Memory and time double with each try, and finished work is kept.
+retries: 2 # Memory and time grow by half with each try, and finished work is kept.
 latency-wait: 30
 slurm-status-command: squeue # Needs no accounting database.
 

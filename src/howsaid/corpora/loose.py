@@ -21,7 +21,10 @@ def loose_clips(paths: list[Path], place: Workplace) -> pl.DataFrame:
     parts = []
     for is_table, run in groupby(paths, lambda path: path.suffix.lower() in TABLE_SUFFIXES):
         if is_table:
-            parts += [read_manifest(Corpus(path=str(path))).table for path in run]
+            for table, problems in (read_manifest(Corpus(path=str(path))) for path in run):
+                if problems:
+                    raise InputError(*problems)
+                parts.append(table)
         else:
             files = [str(file) for path in run for file in _files(path)]
             edges = dict.fromkeys(("start", "end"), pl.lit(None, pl.Float64))

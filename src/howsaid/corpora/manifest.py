@@ -60,14 +60,20 @@ def read_manifest(corpus: Corpus) -> Manifest:
         )
     except InputError as error:
         raise InputError(*problems, *error.problems) from None
+    if table["start"].count():
+        open_start = table.filter(pl.col("start").is_null(), pl.col("end").is_not_null())
+        problems += [
+            f"{origin}: the segment has an end but no start" for origin in open_start[ORIGIN]
+        ]
     return Manifest(table, problems)
 
 
 def refuse_near_twins(table: pl.DataFrame, column: str, among: list[str] | None = None) -> None:
-    """Refuse labels or ids that differ only by case, spaces or leading zeros."""
+    """Refuse labels or ids that differ only by case, spaces, a full stop or leading zeros."""
     spellings: dict[str, dict[str, str]] = {}
     for label, origin in table.select(pl.col(column).cast(pl.String), ORIGIN).drop_nulls().rows():
-        bare = re.sub(r"^0+(?=\d+(\.0+)?$)", "", label.casefold().replace(" ", ""))
+        bare = unicodedata.normalize("NFKC", label).casefold().replace(" ", "").rstrip(".")
+        bare = re.sub(r"^0+(?=\d+(\.0+)?$)", "", bare)
         spellings.setdefault(re.sub(r"^(\d+)\.0+$", r"\1", bare), {}).setdefault(label, origin)
     problems = []
     for twins in spellings.values():

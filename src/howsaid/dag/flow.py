@@ -156,11 +156,11 @@ class Flow:
         return total // int(getattr(wildcards, "shards", 1))
 
     def sized(self, base: int, per_thousand_clips: float) -> Any:
-        """A resource that grows with the input, and doubles on each retry."""
+        """A resource that grows with the input, and by half on each retry."""
 
         def resource(wildcards: Any, attempt: int) -> int:
             return round(
-                (base + per_thousand_clips * self.clips(wildcards) / 1000) * 2 ** (attempt - 1)
+                (base + per_thousand_clips * self.clips(wildcards) / 1000) * 1.5 ** (attempt - 1)
             )
 
         return resource

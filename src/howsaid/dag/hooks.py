@@ -12,13 +12,14 @@ from snakemake.exceptions import WorkflowError
 from howsaid.config.load import load_study
 from howsaid.config.study import Study
 from howsaid.dag.outputs import REPORT
-from howsaid.errors import InputError
+from howsaid.errors import InputError, plain_cause
 from howsaid.files import FAILURES
 from howsaid.fingerprint import PACKAGE, PIPELINE
 
 # The system releases this lock when a run is killed, which Snakemake's own lock is not.
 _lock = FileLock(".snakemake/howsaid.lock", blocking=False)
 _started = time.time()
+_NEED_NO_CORPUS = {"all", "download", "draw", "figures", "write_report"}
 
 
 def study_of(workflow: Any) -> Study:
@@ -32,7 +33,12 @@ def study_of(workflow: Any) -> Study:
         raise WorkflowError(f"The study cannot run. {error}") from None
 
 
-def begin() -> None:
+def begin(workflow: Any, study: Study) -> None:
+    """Take the folder's lock, and list every problem before any job starts.
+
+    The check is not a rule that the others wait for. As a plain input it would rerun them all, and
+    as an `ancient` one it would hide their own changes from Snakemake.
+    """
     try:
         _lock.acquire()
     except Timeout:
@@ -40,6 +46,18 @@ def begin() -> None:
             "Another run is working in this folder. Wait for it, or end it."
         ) from None
     FAILURES.unlink(missing_ok=True)
+    if {job.rule.name for job in workflow.dag.needrun_jobs()} <= _NEED_NO_CORPUS:
+        return
+    from howsaid.check import check_study
+    from howsaid.store import Workplace
+
+    cores = workflow.resource_settings.local_cores if workflow.non_local_exec else workflow.cores
+    try:
+        check_study(study, Workplace(Path(study.store).expanduser(), cores or 1))
+    except Exception as error:
+        if (cause := plain_cause(error)) is None:
+            raise
+        raise WorkflowError(f"The study cannot run. {cause}") from None
 
 
 def succeeded() -> None:
