@@ -60,7 +60,7 @@ def to_flac(samples: Samples) -> tuple[bytes, Samples]:
     whole = np.round(fit_range(samples) * 32768).astype(np.int16)
     encoded = io.BytesIO()
     soundfile.write(encoded, whole, RATE, format="flac")
-    return encoded.getvalue(), whole.astype(np.float32) / 32768
+    return encoded.getvalue(), (whole / 32768).astype(np.float32)
 
 
 def fit_range(samples: Samples) -> Samples:

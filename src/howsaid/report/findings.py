@@ -39,9 +39,9 @@ def cautions(results: Results) -> Iterator[str]:
     for name, notes in results.check["notes"].items():
         yield from (f"{name}: {note}" for note in notes)
     learners = results.of("tasks") | results.of("models")
-    if few := [
-        name for name, tables in learners.items() if tables["scores"]["interval_over"][0] == "clips"
-    ]:
+    identifying = [name for name, task in results.study.tasks.items() if task.target == "speaker"]
+    over = {name: tables["scores"]["interval_over"][0] for name, tables in learners.items()}
+    if few := [name for name in over if over[name] == "clips" and name not in identifying]:
         yield (
             f"{some(few)}: intervals are over clips, since fewer than {FEWEST_SPEAKERS} test "
             "speakers "
