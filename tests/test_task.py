@@ -2,6 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
+from scipy.stats import binomtest
 from sklearn.metrics import balanced_accuracy_score
 from sounds import paper_clips
 
@@ -143,3 +144,10 @@ def test_inner_folds_keep_speakers_whole_unless_that_loses_a_class():
     folds, name = inner_folds(speakers % 2, groupings, 0)
     assert (name, len(set(zip(speakers, folds, strict=True)))) == ("speaker", 10)
     assert inner_folds((speakers == 0).astype(int), groupings, 0)[1] == "clip"
+
+
+def test_a_perfect_score_still_has_an_interval():
+    clips, _ = world()
+    blocks = {"clear": {ALL: np.eye(3, dtype=np.float32)[codes(clips["label"])]}}
+    scores = run(clips, blocks, ["clear"], split=HOLDOUT)[1]
+    assert scores["ua_low"][0] == pytest.approx(binomtest(72, 72).proportion_ci().low)

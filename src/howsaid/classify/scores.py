@@ -8,7 +8,7 @@ import polars as pl
 
 from howsaid import metrics
 from howsaid.arrays import Array
-from howsaid.resampling import Bootstrap, holm
+from howsaid.resampling import LEVEL, Bootstrap, holm
 from howsaid.systems import FINAL, ORACLE_RULE, PAPER_RULES, parts_of
 
 CEILING_RULE = "any-oracle"  # Right where any member is right.
@@ -81,6 +81,8 @@ def _scores(systems: Mapping[str, _Answers], bootstrap: Bootstrap) -> pl.DataFra
     for name, hit in right.items():
         terms = metrics.hits(truth, hit)
         ua, low, high = bootstrap.estimate(terms, metrics.ua_of_hits)
+        if hit.all():  # Every resample is perfect too; this is the exact binomial bound.
+            low = ((1 - LEVEL) / 2) ** (1 / len(hit))
         row = {"system": name, "kind": kind_of(name), "ua": ua, "wa": hit.mean()}
         row |= {"ua_low": low, "ua_high": high, "interval_over": bootstrap.name, "clips": len(hit)}
         if name in systems:

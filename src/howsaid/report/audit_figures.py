@@ -112,7 +112,7 @@ def grid(tables: Tables) -> Drawn:
 
 def layers(tables: Tables) -> Drawn:
     """R² of each layer's probe on unseen speakers; 0 or less is white, and grey marks a feature
-    that does not vary. `dur` is what the clip's length alone gives, and `ctl` the best layer on the
+    that does not vary. D is what the clip's length alone gives, and C the best layer on the
     control task.
     """
     table = tables["layers"].with_columns(pl.col("layer").cast(pl.String))
@@ -122,7 +122,7 @@ def layers(tables: Tables) -> Drawn:
         "subject",
         "feature",
         "r2",
-        layer=pl.col("probe").replace({"duration": "dur", "control": "ctl"}),
+        layer=pl.col("probe").replace({"duration": "D", "control": "C"}),
     )
     parts = groups(table.filter(pl.col("probe").is_in(["ridge", "network"])), "subject", "probe")
     figure, axes = panels(

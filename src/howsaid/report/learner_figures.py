@@ -163,7 +163,7 @@ def speakers(tables: Tables) -> Drawn | None:
         range(len(data) * named), data["group"].str.head(16).to_list() * named, rotation=90
     )
     axis.yaxis.set_major_formatter(PercentFormatter(1, 0))
-    axis.set_xlabel("speaker")
+    axis.set(xlabel="speaker", ylim=(0, 1.04))
     shared_legend(figure, [axis])
     return Drawn(figure, data)
 
