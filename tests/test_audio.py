@@ -61,6 +61,14 @@ def test_each_format_under_an_awkward_name(tmp_path, suffix, codec):
     assert np.corrcoef(samples[:15000], CLEAN[:15000])[0, 1] > 0.95
 
 
+def test_a_tag_in_a_windows_encoding_does_no_harm(tmp_path):
+    with soundfile.SoundFile(file := tmp_path / "tagged.wav", "w", 16000, 1, "FLOAT") as sound:
+        sound.title = "cafX"
+        sound.write(CLEAN)
+    file.write_bytes(file.read_bytes().replace(b"cafX", "café".encode("cp1252")))
+    np.testing.assert_array_equal(audio.read(file), CLEAN)
+
+
 def test_the_key_follows_the_sound_not_the_file(tmp_path):
     whole = (CLEAN * 32767).astype(np.int16)
     for name, samples in {"a.wav": whole, "b.flac": whole, "part.wav": whole[4000:12000]}.items():

@@ -85,7 +85,7 @@ def _recording(path: str) -> Samples:
 def _decode(path: str) -> Samples:
     with (
         open(path, "rb") as file,
-        av.open(file, options={"format_whitelist": _CONTAINERS}) as media,
+        av.open(file, options={"format_whitelist": _CONTAINERS}, metadata_errors="ignore") as media,
     ):
         if not isinstance(media, av.container.InputContainer) or not media.streams.audio:
             raise ValueError("it has no audio track")
