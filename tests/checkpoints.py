@@ -68,6 +68,13 @@ def save_encoder(family, folder):
     return save(randomised(FAMILIES[family]), folder, old_format=family in OLD_FORMAT)
 
 
+def save_recogniser(folder):
+    letters = ["<pad>", "|", *"ABCDEFGHIJKLMNOPQRSTUVWXYZ'", "<s>", "</s>", "<unk>"]
+    vocabulary = json.dumps({letter: n for n, letter in enumerate(letters)})
+    (save_encoder("wav2vec2-base", folder) / "vocab.json").write_text(vocabulary)
+    return folder
+
+
 def save_audeering(folder, *, head=True):
     """Returns the bare encoder and the head's tensors, as the reference."""
     encoder = randomised(lambda: hf.Wav2Vec2Model(hf.Wav2Vec2Config(**LARGE, conv_bias=True)))

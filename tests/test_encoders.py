@@ -1,8 +1,10 @@
+import re
+
 import numpy as np
 import pytest
 import torch
 import transformers as hf
-from checkpoints import FAMILIES, prepared, randomised, save_encoder
+from checkpoints import FAMILIES, prepared, randomised, save_encoder, save_recogniser
 from safetensors.torch import load_file, save_file
 from sounds import vowel
 
@@ -12,6 +14,7 @@ from howsaid.features import embeddings
 from howsaid.hub import fetch_model
 from howsaid.nets.encoder import Encoder
 from howsaid.nets.running import by_window
+from howsaid.speech import ctc
 
 CLIPS = [vowel(120, 1.0, seed=1), vowel(200, 10.0, swing=0.1, seed=2), vowel(300, 0.1, seed=3)]
 
@@ -113,3 +116,11 @@ def test_batches_shrink_when_memory_runs_out():
     assert by_window(work, [np.zeros(n, np.float32) for n in range(1, 8)], 60) == [
         [n] for n in range(1, 8)
     ]
+
+
+def test_transcripts_in_a_mixed_batch_equal_transformers_on_one_clip(tmp_path):
+    folder, model = save_recogniser(tmp_path), randomised(FAMILIES["wav2vec2-base"])
+    tokenizer = hf.Wav2Vec2CTCTokenizer(folder / "vocab.json")
+    for wave, row in zip(CLIPS, ctc.make(str(folder), "float32", 60)(CLIPS), strict=True):
+        spelled = tokenizer.decode(model(prepared(wave)).logits[0].argmax(1))
+        assert row["text"].split() == re.sub("<.*?>", "", spelled).split()

@@ -5,6 +5,7 @@ import pytest
 import soundfile
 from parselmouth.praat import call
 from sounds import clip_set, vowel, write_corpus
+from terminal import stored_rows
 
 from howsaid import audio
 from howsaid.arrays import ALL
@@ -104,3 +105,12 @@ def test_the_first_node_decides_what_fast_means(tmp_path, monkeypatch):
         monkeypatch.setattr(arithmetic, "fast_precision", lambda hardware=hardware: hardware)
         assert settle_precision({"precision": "fast"}, tmp_path) == {"precision": "bfloat16"}
     assert settle_precision({"precision": "exact"}, tmp_path) == {"precision": "float32"}
+
+
+def test_two_files_with_the_same_audio_are_both_kept_and_computed_once(tmp_path, place):
+    for name, f0 in {"a.wav": 120, "b.wav": 200, "copy.wav": 120}.items():
+        soundfile.write(tmp_path / name, vowel(f0), 16000)
+    (tmp_path / "clips.csv").write_text("file\na.wav\nb.wav\ncopy.wav\n")
+    pitches = Features(PRAAT, clip_set(tmp_path / "clips.csv", place).sort("file"), place).table()
+    assert pitches["f0_mean"].to_list() == pytest.approx([120, 200, 120], rel=0.01)
+    assert stored_rows(place.store)["praat"] == 2

@@ -1,13 +1,12 @@
 """The probing paper's study as shipped, and whole on tiny stand-ins for its models."""
 
-import json
 from zipfile import ZipFile
 
 import numpy as np
 import polars as pl
 import pytest
 import soundfile
-from checkpoints import save_audeering, save_encoder
+from checkpoints import save_audeering, save_encoder, save_recogniser
 from sounds import vowel
 from terminal import ROOT, howsaid, write_study
 
@@ -109,11 +108,7 @@ def write_msp_podcast(folder):
 
 def test_the_study_runs_whole_on_stand_ins(folder, voice, parser):
     write_msp_podcast(folder / "data/msp-podcast")
-    recogniser = save_encoder("wav2vec2-base", folder / "recogniser")
-    letters = ["<pad>", "|", *"ABCDEFGHIJKLMNOPQRSTUVWXYZ'", "<s>", "</s>", "<unk>"]
-    (recogniser / "vocab.json").write_text(
-        json.dumps({letter: n for n, letter in enumerate(letters)})
-    )
+    save_recogniser(folder / "recogniser")
     save_audeering(folder / "public")
     study = read_yaml(ROOT / "studies/probing-paper.yaml")
     study["features"]["robust"]["model"] = str(save_encoder("wav2vec2-robust", folder / "robust"))

@@ -39,6 +39,10 @@ def export(clip_sets: Mapping[str, pl.DataFrame], folder: Path) -> None:
 
 def read_back(path: Path, clip_sets: Mapping[str, pl.DataFrame]) -> Returned:
     """Read `file` and a column for each output, or `p_<class>` columns. Rows are joined by name."""
+    if not path.exists():
+        raise InputError(
+            f"{path} is not there yet. `howsaid run export` writes the audio to run your model on."
+        )
     table = read_user_table(path, "file")
     columns = [name for name in table.columns if name not in ("file", "clipset", ORIGIN)]
     classes = [name for name in columns if name.startswith("p_")]
