@@ -6,7 +6,7 @@ from hypothesis import settings
 
 from howsaid.store import Workplace
 
-os.environ.setdefault("OMP_NUM_THREADS", "1")  # Tests run side by side.
+os.environ.update(OMP_NUM_THREADS="1", OMP_WAIT_POLICY="PASSIVE")  # Tests run side by side.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

@@ -7,7 +7,7 @@ import torch
 from sounds import clip_set, paper_clips, write_corpus
 
 from howsaid.audit import network
-from howsaid.audit.erasure import fit_eraser
+from howsaid.audit.erasure import fit_erasers
 from howsaid.audit.layer_scores import layer_scores, rmse_ratios
 from howsaid.audit.layers import probe_errors
 from howsaid.audit.targets import probe_targets
@@ -123,7 +123,7 @@ def test_an_eraser_leaves_no_linear_trace_of_its_concept_and_keeps_the_rest():
     x = (
         rng.normal(size=(2000, 20)) + concept * rng.normal(size=20) + other * rng.normal(size=20)
     ) * np.logspace(-3, 3, 20)
-    erased = fit_eraser(x, concept)(x)
+    erased = fit_erasers(x, concept, x, rng)[0](x)
 
     def explained(label):
         design = np.column_stack([erased / erased.std(0), np.ones(2000)])
@@ -133,3 +133,11 @@ def test_an_eraser_leaves_no_linear_trace_of_its_concept_and_keeps_the_rest():
 
     assert explained(concept) < 1e-6
     assert explained(other) > 0.7
+
+
+def test_a_column_that_varies_only_in_the_corpus_does_not_swamp_the_others():
+    rng = np.random.default_rng(0)
+    concept, corpus = rng.integers(0, 2, (100, 1)), rng.normal(size=(500, 20))
+    suite = (rng.normal(size=(100, 20)) + concept) * np.array([1e-4, *[1] * 19])
+    for eraser in fit_erasers(suite, concept, corpus, rng):
+        assert np.var(eraser(corpus) - corpus) < 0.15

@@ -18,7 +18,7 @@ SCRIPT = f"""
 "{HOWSAID}" run {SCORES} --profile profiles/slurm --cores 2 --latency-wait 2 \\
     --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2
 status=$?
-squeue -h -t all -o '%k %P %b %T' > jobs.txt
+squeue -h -t all -O 'Comment:80,Partition,tres-per-job,State' > jobs.txt
 exit $status
 """
 

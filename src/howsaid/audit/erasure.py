@@ -84,21 +84,34 @@ def erasure_table(rows: list[dict[str, Any]]) -> pl.DataFrame:
     )
 
 
-def fit_eraser(x: Array, concept: Array) -> Eraser:
-    """LEACE, fitted on standardised columns and given in the columns' own units."""
+def fit_erasers(
+    x: Array, concept: Array, corpus: Array, rng: np.random.Generator
+) -> tuple[Eraser, Eraser]:
+    """LEACE on `x`, and an eraser of as many random directions; both to be used on `corpus`.
+
+    A column can hardly vary in synthetic speech and vary widely in a corpus. That excess joins the
+    covariance, or the eraser would read such a column and swamp the others with it.
+    """
     import torch
-    from concept_erasure import LeaceEraser
+    from concept_erasure import LeaceFitter
 
     centred = np.nan_to_num(x - _mean(x))
-    spread = np.where(centred.std(0) > 0, centred.std(0), 1)
-    fitted = LeaceEraser.fit(
+    variance = np.maximum(centred.var(0), np.nan_to_num(corpus - _mean(corpus)).var(0))
+    spread = np.sqrt(np.where(variance > 0, variance, 1))
+    fitter = LeaceFitter.fit(
         torch.from_numpy(centred / spread),
         torch.from_numpy(concept.astype(float)),
         constrain_cov_trace=False,
         svd_tol=1e-6,
     )
-    read, write = fitted.proj_right.numpy().T / spread[:, None], fitted.proj_left.numpy().T * spread
-    return Eraser(centre=_mean(x), read=read, write=write)
+    fitter.sigma_xx_ += torch.from_numpy(np.diag(len(x) * (variance - centred.var(0)) / spread**2))
+    directions = np.linalg.qr(rng.standard_normal(fitter.eraser.proj_left.shape))[0]
+
+    def in_own_units(read: Array, write: Array) -> Eraser:
+        return Eraser(centre=_mean(corpus), read=read / spread[:, None], write=write.T * spread)
+
+    leace = in_own_units(fitter.eraser.proj_right.numpy().T, fitter.eraser.proj_left.numpy())
+    return leace, in_own_units(directions, directions)
 
 
 def _mean(x: Array) -> Array:
@@ -128,16 +141,10 @@ def _fit(
         leace[feature], random[feature] = {}, {}
         for name in names:
             x = subject.erasers.over(feature, blocks["suite"][feature])(name)[known]
-            fitted = fit_eraser(x, labels[known])
-            spread = np.nan_to_num(x - fitted.centre).std(0) + 1e-12
-            centre = fitted.centre
+            corpus = x
             if "background" in blocks:
-                centre = _mean(subject.erasers.over(feature, blocks["background"][feature])(name))
-            leace[feature][name] = Eraser(centre=centre, read=fitted.read, write=fitted.write)
-            directions = np.linalg.qr(rng.standard_normal(fitted.read.shape))[0]
-            random[feature][name] = Eraser(
-                centre=centre, read=directions / spread[:, None], write=directions.T * spread
-            )
+                corpus = subject.erasers.over(feature, blocks["background"][feature])(name)
+            leace[feature][name], random[feature][name] = fit_erasers(x, labels[known], corpus, rng)
     return leace, random
 
 

@@ -68,10 +68,11 @@ def _finding(facts: Mapping[str, Row]) -> tuple[str, str]:
         split = f"words explain {words:.0%} of its variance and tone {tone:.0%}"
         if words + tone < 0.5:
             return "unclear", f"follows neither words nor tone steadily: {split}"
-        if tone >= 2 * words:
+        by_sentence = shares["sentiment"] < words / 2
+        if tone >= (1 if by_sentence else 2) * words:
             return "tone", f"hears the tone: {split}"
-        if shares["sentiment"] < words / 2:
-            return "sentence", f"changes with the sentence more than with its sentiment: {split}"
+        if by_sentence:
+            return "sentence", f"changes with the sentence, but little with its sentiment: {split}"
         if words >= 2 * tone:
             return "words", f"reads the words: {split}"
         return "both", f"uses both words and tone: {split}"

@@ -31,6 +31,7 @@ class Arithmetic:
     """
 
     def __init__(self, precision: str, device: torch.device) -> None:
+        torch.backends.cudnn.allow_tf32 = False  # Or a GPU's float32 convolutions keep 10 bits.
         self.dtype: torch.dtype = getattr(torch, precision)
         self._native = self.dtype if has_bfloat16(device) else torch.float32
 

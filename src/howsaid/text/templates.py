@@ -3,7 +3,8 @@
 import string
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
+from unittest.mock import patch
 
 import polars as pl
 from pydantic import Field, ValidationError
@@ -29,14 +30,12 @@ def expand(path: PathLike) -> pl.DataFrame:
     """Every sentence, never a sample: checklist's own sampling varies with the hash seed."""
     if not find_spec("checklist"):
         raise InputError("Templates need the checklist package, which `make setup` installs.")
-    from checklist.editor import Editor
-
     try:
         templates = Templates.model_validate(read_yaml(path))
     except ValidationError as error:
         causes = (f"{path}: {'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
         raise InputError(*causes) from None
-    editor, rows = Editor(), []
+    editor, rows = _editor(), []
     for polarity, words in templates.words.items():
         rows += [("alone", polarity, word, "0", word) for word in words]
         for number, frame in enumerate(templates.frames, 1):
@@ -48,6 +47,17 @@ def expand(path: PathLike) -> pl.DataFrame:
                 pairs = zip(made.meta, made.data, strict=True)
                 rows += [(test, polarity, meta["word"], str(number), text) for meta, text in pairs]
     return pl.DataFrame(sorted(rows), ["test", "polarity", "word", "frame", "text"], orient="row")
+
+
+def _editor() -> Any:
+    """checklist turns "english" into "en" with a package whose name clashes with openSMILE's."""
+    with (
+        patch("iso639.languages", create=True),
+        patch("checklist.editor.get_language_code", return_value="en"),
+    ):
+        from checklist.editor import Editor
+
+        return Editor()
 
 
 def _fills(template: str, lists: dict[str, list[str]], path: PathLike) -> dict[str, list[str]]:
