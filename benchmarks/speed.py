@@ -72,7 +72,7 @@ def encoder(bench: Bench, name: str, count: int) -> dict:
     )
 
 
-def svm() -> dict:
+def svm(_: Bench) -> dict:
     rng = np.random.default_rng(0)
     y = rng.integers(8, size=3000)
     x = (rng.normal(size=(3000, 1024)) + 0.1 * rng.normal(size=(8, 1024))[y]).astype(np.float32)
@@ -89,7 +89,7 @@ def svm() -> dict:
         )
 
 
-def ridge() -> dict:
+def ridge(_: Bench) -> dict:
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=(1200, 768)), rng.normal(size=(1200, 20))
     return race(
@@ -99,12 +99,16 @@ def ridge() -> dict:
     )
 
 
+def wav2vec2(bench: Bench) -> dict:
+    return encoder(bench, W2V2["model"], 20)
+
+
+def whisper(bench: Bench) -> dict:
+    return encoder(bench, "openai/whisper-small", 10)
+
+
 if __name__ == "__main__":
     bench = Bench.from_arguments(__doc__)
-    rows = [
-        encoder(bench, W2V2["model"], 20),
-        encoder(bench, "openai/whisper-small", 10),
-        svm(),
-        ridge(),
-    ]
-    show("Seconds", pl.DataFrame(rows))
+    show(
+        "Seconds", pl.DataFrame(part(bench) for part in bench.chosen(wav2vec2, whisper, svm, ridge))
+    )

@@ -3,12 +3,14 @@
 import json
 import os
 import random
+import re
 import resource
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +20,6 @@ from common import Bench
 from polars.testing import assert_frame_equal
 
 from howsaid import audio, load_results
-from howsaid.store import FLUSH_SECONDS
 
 KILLS = 20
 HOWSAID = str(Path(sys.executable).with_name("howsaid"))
@@ -30,10 +31,10 @@ FEATURES = {
 
 
 def fresh(bench: Bench, name: str, **settings: object) -> Path:
-    """A study of 100 EmoDB clips, with nothing computed."""
+    """A study of 48 EmoDB clips, with nothing computed."""
     shutil.rmtree(bench.work / name, ignore_errors=True)
     folder = bench.folder(name)
-    clips = bench.clips("emodb", layout="emodb").head(100)
+    clips = bench.clips("emodb", layout="emodb").group_by("emotion", maintain_order=True).head(12)
     clips.select("speaker", "emotion", file="audio_path").write_csv(folder / "clips.csv")
     task = {"corpus": "c", "target": "emotion", "features": list(FEATURES), "split": {"folds": 3}}
     study = {"corpora": {"c": {"path": "clips.csv"}}, "features": FEATURES, "tasks": {"t": task}}
@@ -68,23 +69,30 @@ def same(title: str, found: dict, expected: dict, *, exact: bool = True) -> None
 
 
 def kills(bench: Bench) -> dict:
-    folder, began = fresh(bench, "unbroken"), time.monotonic()
+    """Each try is killed at a random time after its first, second or third job has started."""
+    folder, rng = fresh(bench, "unbroken"), random.Random(0)
     expected = finished(start(folder), folder)
-    rng, longest = random.Random(0), min(FLUSH_SECONDS, (time.monotonic() - began) / 4)
-    folder, killed = fresh(bench, "killed"), 0
-    while killed < KILLS:
+    folder, hit = fresh(bench, "killed"), []
+    while len(hit) < KILLS:
         run = start(folder)
+        goal = len(started(folder)) + rng.randint(1, 3)
+        while run.poll() is None and len(started(folder)) < goal:
+            time.sleep(0.05)
         try:
-            run.wait(rng.uniform(1, longest))
+            run.wait(rng.uniform(0, 3))
         except subprocess.TimeoutExpired:
             os.killpg(run.pid, signal.SIGKILL)
             run.wait()
-            killed += 1
+            hit.append(started(folder)[-1])
         else:  # It got through: check it, and start from nothing again.
-            same(f"after {killed} kills", finished(run, folder), expected)
+            same(f"after {len(hit)} kills", finished(run, folder), expected)
             folder = fresh(bench, "killed")
-    same(f"after {killed} kills", finished(start(folder), folder), expected)
+    same(f"after kills in {dict(Counter(hit))}", finished(start(folder), folder), expected)
     return expected
+
+
+def started(folder: Path) -> list[str]:
+    return re.findall(r"rule (\w+):", (folder / "output.txt").read_text())
 
 
 def sharing(bench: Bench, expected: dict) -> None:
@@ -99,7 +107,7 @@ def sharing(bench: Bench, expected: dict) -> None:
 def full_disk(bench: Bench, expected: dict) -> None:
     """Needs root, to mount a small disk for the store."""
     disk = bench.folder("disk")
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=600k", "tmpfs", disk], check=True)
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=300k", "tmpfs", disk], check=True)
     try:
         folder = fresh(bench, "full", store=str(disk))
         assert start(folder).wait() == 1
@@ -115,6 +123,13 @@ def full_disk(bench: Bench, expected: dict) -> None:
         same("after space was freed", finished(start(folder), folder), expected)
     finally:
         subprocess.run(["umount", disk], check=True)
+
+
+def failures(bench: Bench) -> None:
+    unbroken = kills(bench)
+    sharing(bench, unbroken)
+    if os.geteuid() == 0:
+        full_disk(bench, unbroken)
 
 
 def one_hour(bench: Bench) -> None:
@@ -134,8 +149,5 @@ def one_hour(bench: Bench) -> None:
 
 if __name__ == "__main__":
     bench = Bench.from_arguments(__doc__)
-    unbroken = kills(bench)
-    sharing(bench, unbroken)
-    if os.geteuid() == 0:
-        full_disk(bench, unbroken)
-    one_hour(bench)
+    for part in bench.chosen(failures, one_hour):
+        part(bench)

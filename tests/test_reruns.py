@@ -144,4 +144,4 @@ def test_bad_input_stops_the_run_before_any_costly_job(project):
     rules, _ = project.run(status=1)
     assert not rules
     assert "gone.wav: no such file" in project.last.stderr
-    assert "Traceback" not in project.last.stderr + project.last.stdout
+    assert 'File "' not in project.last.stderr + project.last.stdout

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from snakemake.exceptions import WorkflowError
 
 from howsaid.config.load import load_study
 from howsaid.config.study import Study
@@ -30,7 +29,7 @@ def study_of(workflow: Any) -> Study:
     try:
         return load_study(given.configfiles or [PIPELINE / "config.yaml"], given.config)
     except InputError as error:
-        raise WorkflowError(f"The study cannot run. {error}") from None
+        raise SystemExit(f"The study cannot run. {error}") from None
 
 
 def begin(workflow: Any, study: Study) -> None:
@@ -42,9 +41,7 @@ def begin(workflow: Any, study: Study) -> None:
     try:
         _lock.acquire()
     except Timeout:
-        raise WorkflowError(
-            "Another run is working in this folder. Wait for it, or end it."
-        ) from None
+        raise SystemExit("Another run is working in this folder. Wait for it, or end it.") from None
     FAILURES.unlink(missing_ok=True)
     if {job.rule.name for job in workflow.dag.needrun_jobs()} <= _NEED_NO_CORPUS:
         return
@@ -57,7 +54,7 @@ def begin(workflow: Any, study: Study) -> None:
     except Exception as error:
         if (cause := plain_cause(error)) is None:
             raise
-        raise WorkflowError(f"The study cannot run. {cause}") from None
+        raise SystemExit(f"The study cannot run. {cause}") from None
 
 
 def succeeded() -> None:
