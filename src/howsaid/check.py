@@ -16,9 +16,8 @@ from howsaid.errors import InputError, collecting, some
 from howsaid.splits import PARTS, overlap, speakers_apart
 from howsaid.store import Workplace
 
-RESULTS_FORMAT = (
-    1  # Of everything under results/ but the store and the models, which have their own.
-)
+# Of everything under results/ but the store and the models, which have their own.
+RESULTS_FORMAT = 1
 
 
 class Summary(TypedDict):

@@ -96,7 +96,8 @@ def fit_erasers(
     from concept_erasure import LeaceFitter
 
     centred = np.nan_to_num(x - _mean(x))
-    variance = np.maximum(centred.var(0), np.nan_to_num(corpus - _mean(corpus)).var(0))
+    own, centre = centred.var(0), _mean(corpus)
+    variance = np.maximum(own, np.nan_to_num(corpus - centre).var(0))
     spread = np.sqrt(np.where(variance > 0, variance, 1))
     fitter = LeaceFitter.fit(
         torch.from_numpy(centred / spread),
@@ -104,11 +105,11 @@ def fit_erasers(
         constrain_cov_trace=False,
         svd_tol=1e-6,
     )
-    fitter.sigma_xx_ += torch.from_numpy(np.diag(len(x) * (variance - centred.var(0)) / spread**2))
+    fitter.sigma_xx_ += torch.from_numpy(np.diag(len(x) * (variance - own) / spread**2))
     directions = np.linalg.qr(rng.standard_normal(fitter.eraser.proj_left.shape))[0]
 
     def in_own_units(read: Array, write: Array) -> Eraser:
-        return Eraser(centre=_mean(corpus), read=read / spread[:, None], write=write.T * spread)
+        return Eraser(centre=centre, read=read / spread[:, None], write=write.T * spread)
 
     leace = in_own_units(fitter.eraser.proj_right.numpy().T, fitter.eraser.proj_left.numpy())
     return leace, in_own_units(directions, directions)
