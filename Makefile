@@ -31,6 +31,7 @@ format: setup
 lock: .bootstrap/bin/uv
 	$(SCRATCH) $(UV) pip compile pyproject.toml --all-extras --group dev --universal \
 		--python-version 3.12 --no-header --no-annotate --quiet --output-file envs/requirements.txt
+	perl -pi -e "s/^# requirements: .*/# requirements: $$(cksum < envs/requirements.txt)/" envs/howsaid.yaml
 
 # Expand the default CheckList suite again, after a change to its templates.
 suite: setup

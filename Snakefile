@@ -32,6 +32,7 @@ include: "rules/models.smk"
 include: "rules/speech.smk"
 include: "rules/audits.smk"
 include: "rules/layers.smk"
+include: "rules/shards.smk"
 include: "rules/report.smk"
 
 

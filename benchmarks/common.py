@@ -17,6 +17,7 @@ from howsaid.corpora.manifest import read_manifest
 from howsaid.corpora.scan import scan
 from howsaid.store import Workplace
 
+HOWSAID = Path(sys.executable).with_name("howsaid")
 STUDIES = Path(__file__).parents[1] / "studies"
 W2V2 = {"kind": "encoder", "model": "facebook/wav2vec2-base-960h"}
 # A small suite and grid, so that two cores finish in minutes.
@@ -60,7 +61,7 @@ class Bench(NamedTuple):
         """Run a study as a user would, and return its results folder."""
         folder = self.folder(name)
         (folder / "study.yaml").write_text(json.dumps(study | {"store": str(self.place.store)}))
-        command = [Path(sys.executable).with_name("howsaid"), "run", *targets, "--quiet", "rules"]
+        command = [HOWSAID, "run", *targets, "--quiet", "rules"]
         subprocess.run(command, cwd=folder, check=True, stdout=sys.stderr)
         return folder / "results"
 

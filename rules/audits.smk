@@ -2,6 +2,7 @@ rule predict:
     input:
         subject=audits.subject,
         clips=audits(AuditFlow.clip_sets),
+        ahead=audits.embedded,
     output:
         predictions="results/audits/{audit}/predictions/{source}.parquet",
     log:

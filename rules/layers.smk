@@ -43,6 +43,7 @@ rule probe_layers:
     input:
         subject=audits.subject,
         targets=rules.probe_targets.output.targets,
+        ahead=audits.embedded,
     output:
         errors="results/audits/{audit}/layers/{source}.parquet",
     log:

@@ -37,6 +37,7 @@ rule import_checkpoint:
         name=flow.one_of(name for name, model in study.models.items() if model.checkpoint),
     conda:
         ENV
+    threads: workflow.cores
     resources:
         gpu=1,
         mem_mb=8000,

@@ -20,6 +20,7 @@ rule transcribe:
     input:
         clips=rules.plan_audit.output.planned,
         recogniser=audits(AuditFlow.recogniser),
+        ahead=audits(AuditFlow.shards, "transcribe"),
     output:
         transcripts="results/audits/{audit}/transcripts.parquet",
     log:
@@ -43,6 +44,7 @@ rule resynthesise:
         clips=rules.plan_audit.output.planned,
         transcripts=rules.transcribe.output.transcripts,
         voices=audits.voices(AuditFlow.resynthesis_settings),
+        ahead=audits(AuditFlow.shards, "resynthesise"),
     output:
         clips="results/audits/{audit}/clips/resynthesised.parquet",
         audio=directory("results/audits/{audit}/clips/resynthesised"),
@@ -64,6 +66,7 @@ rule resynthesise:
 rule remove_words:
     input:
         clips=rules.plan_audit.output.planned,
+        ahead=audits(AuditFlow.shards, "remove_words"),
     output:
         clips="results/audits/{audit}/clips/wordless.parquet",
         audio=directory("results/audits/{audit}/clips/wordless"),

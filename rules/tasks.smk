@@ -15,7 +15,7 @@ rule classify:
         ENV
     threads: workflow.cores
     resources:
-        mem_mb=flow.sized(6000, 40),
+        mem_mb=flow.sized(8000, 40),
         runtime=flow.sized(30, 10),
     params:
         settings=flow.learner_settings,

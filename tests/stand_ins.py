@@ -1,6 +1,4 @@
-"""Tiny ESPnet and stanza models, built with their own tools so that their real loaders read
-them.
-"""
+"""Tiny ESPnet and stanza models, built with their own tools for their real loaders to read."""
 
 import json
 from itertools import product

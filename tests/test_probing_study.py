@@ -1,5 +1,6 @@
 """The probing paper's study as shipped, and whole on tiny stand-ins for its models."""
 
+import re
 from zipfile import ZipFile
 
 import numpy as np
@@ -122,8 +123,12 @@ def test_the_study_runs_whole_on_stand_ins(folder, voice, parser):
     }
     audit["layers"]["epochs"] = 1
     audit["subjects"].append("public")
-    write_study(folder, study)
+    write_study(folder, study | {"shard_size": 48})
     howsaid("run", "--cores", 1, cwd=folder)
+    logs = [f"{rule}/paper" for rule in ("transcribe", "resynthesise", "remove_words")]
+    for log in (*logs, "predict/paper/public", "probe_layers/paper/ft"):
+        said = (folder / f"results/logs/{log}.log").read_text()
+        assert set(re.findall(r"computing (\d+)", said)) == {"0"}  # The shards did the work.
     results = load_results(folder / "results")
     table = results["audits/paper/resynthesis"]
     assert (len(table), set(table["clips"])) == (3 * 3 * 3, {24})

@@ -4,15 +4,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import make_classification
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
+from sklearn.utils import compute_sample_weight
 
-from howsaid.classify import svm
+from howsaid.classify import landmarks
 from howsaid.classify.inner import stratified_folds
-from howsaid.classify.member import train_paper
+from howsaid.classify.landmarks import Landmarks
+from howsaid.classify.machine import Setting
 from howsaid.classify.probability import couple, fit_platt
-from howsaid.classify.svm import Kernel, Setting
+from howsaid.classify.recipes import train_paper
+from howsaid.classify.svm import Gram
 from howsaid.classify.views import Source
 
 
@@ -33,7 +36,7 @@ def libsvm(x, y):
 @pytest.mark.parametrize("name", ["linear", "rbf"])
 def test_decision_values_equal_libsvms(classes, name):
     x, y = data(classes, weights=[0.6, *[0.4 / (classes - 1)] * (classes - 1)])
-    kernel = Kernel(x[:400], y[:400], classes, name)
+    kernel = Gram(x[:400], y[:400], classes, name)
     cost = 3 * (kernel.gamma if name == "linear" else 1)
     expected = (
         SVC(C=cost, kernel=name, class_weight="balanced", decision_function_shape="ovo")
@@ -85,11 +88,11 @@ def test_coupling_recovers_the_probabilities_behind_consistent_pairs(weights):
 def test_least_squares_equals_kernel_ridge_refitted_without_each_fold():
     x, y = data(3, 200)
     kernel, folds, setting = (
-        Kernel(x, y, 3, "rbf"),
+        Gram(x, y, 3, "rbf"),
         stratified_folds(y, 0),
         Setting("rbf", "squared", 4, False),
     )
-    gram, target = kernel.gram.astype(float) + 1, np.eye(3)[y] - 1 / 3
+    gram, target = kernel.matrix.astype(float) + 1, np.eye(3)[y] - 1 / 3
 
     def expected(fitted, asked):
         scores = (
@@ -108,12 +111,23 @@ def test_least_squares_equals_kernel_ridge_refitted_without_each_fold():
 
 
 @pytest.mark.parametrize("name", ["linear", "rbf"])
-def test_past_the_gram_limit_landmarks_give_the_same_answers(name, monkeypatch):
+def test_landmarks_give_nearly_the_gram_matrixs_answers(name, monkeypatch):
     x, y = data(3)
-    setting = Setting(name, "squared", 4, balanced=True)
-    exact = Kernel(x, y, 3, name).fit(setting).decide(x)
-    monkeypatch.setattr(svm, "GRAM_LIMIT", 100)
-    monkeypatch.setattr(svm, "LANDMARKS", 400)
-    kernel = Kernel(x, y, 3, name)
-    assert np.corrcoef(kernel.fit(setting).decide(x).ravel(), exact.ravel())[0, 1] > 0.98
-    assert "gram" not in vars(kernel)
+    setting, folds = Setting(name, "squared", 4, balanced=True), stratified_folds(y, 0)
+    monkeypatch.setattr(landmarks, "LANDMARKS", 400)
+    exact, near = Gram(x, y, 3, name), Landmarks(x, y, 3, name)
+    for answers in (lambda s: s.fit(setting).decide(x), lambda s: s.held_out(folds, setting)):
+        assert np.corrcoef(answers(near).ravel(), answers(exact).ravel())[0, 1] > 0.98
+
+
+def test_linear_landmarks_equal_ridge_refitted_without_each_fold():
+    x, y = data(3, 2500, weights=[0.6, 0.3, 0.1])
+    solver, folds = Landmarks(x, y, 3, "linear"), stratified_folds(y, 0)
+    weights, rest = compute_sample_weight("balanced", y), folds != 2
+    ridge = Ridge(1 / (4 * solver.gamma)).fit(x[rest], np.eye(3)[y[rest]], weights[rest])
+    scores = ridge.predict(x[~rest])
+    np.testing.assert_allclose(
+        solver.held_out(folds, Setting("linear", "squared", 4, balanced=True))[~rest],
+        scores[:, [0, 0, 1]] - scores[:, [1, 2, 2]],
+        atol=1e-3,
+    )

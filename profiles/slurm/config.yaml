@@ -14,9 +14,11 @@ default-resources:
 set-resources:
   embed: &gpu
     slurm_partition: gpu
+  embed_shard: *gpu
   train: *gpu
   import_checkpoint: *gpu
   transcribe: *gpu
+  transcribe_shard: *gpu
   predict: *gpu
   probe_layers: *gpu
   erase: *gpu

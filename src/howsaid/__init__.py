@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from howsaid.api import InputError, embed, fuse, load_results, predict
 
+__version__ = "0.1.0"
 __all__ = ["InputError", "embed", "fuse", "load_results", "predict"]
 
 
 def __getattr__(name: str) -> Any:
-    """Import the API when it is first used: every job imports this package, and needs none of
-    it.
-    """
+    """Import the API on first use: every job imports this package, and needs none of it."""
     if name not in __all__:
         raise AttributeError(name)
     from importlib import import_module

@@ -17,6 +17,7 @@ from howsaid.corpora.loose import loose_clips
 from howsaid.errors import InputError, choices
 from howsaid.features.extract import Features
 from howsaid.files import PathLike, read_table
+from howsaid.formats import RESULTS_FORMAT, read_versioned
 from howsaid.hub import fetch_model
 from howsaid.store import Workplace
 from howsaid.subjects.subject import Subject
@@ -70,6 +71,8 @@ def embed(
 def load_results(folder: PathLike = "results") -> dict[str, pl.DataFrame]:
     """A run's result tables by their place, such as `tasks/emotion/scores`."""
     root = Path(folder)
+    if (root / "check.json").is_file():
+        read_versioned(root / "check.json", RESULTS_FORMAT)
     patterns = ("summary/*", "tasks/*/*", "models/*/*", "audits/*/*")
     paths = sorted(path for pattern in patterns for path in root.glob(f"{pattern}.parquet"))
     if not paths:

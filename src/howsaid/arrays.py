@@ -56,6 +56,16 @@ def rows_of(blocks: Blocks, rows: Array) -> Blocks:
     return lambda name: blocks(name)[rows]
 
 
+def layers_among(columns: list[str]) -> list[int]:
+    """The numbered layers that an encoder's stored columns hold.
+
+    >>> layers_among(["mean_0", "mean_1", "mean_out", "sd_0"])
+    [0, 1]
+    """
+    names = (column.removeprefix("mean_") for column in columns)
+    return [int(name) for name in names if name.isdigit()]
+
+
 def codes(values: Any) -> Array:
     """Number the distinct values in their sorted order."""
     return np.unique(np.asarray(values), return_inverse=True)[1]

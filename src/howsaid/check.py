@@ -13,11 +13,9 @@ from howsaid.corpora.manifest import DEMO_TABLE, read_manifest
 from howsaid.corpora.prepare import prepare, targets_of
 from howsaid.corpora.scan import scan
 from howsaid.errors import InputError, collecting, some
+from howsaid.formats import RESULTS_FORMAT
 from howsaid.splits import PARTS, overlap, speakers_apart
 from howsaid.store import Workplace
-
-# Of everything under results/ but the store and the models, which have their own.
-RESULTS_FORMAT = 1
 
 
 class Summary(TypedDict):

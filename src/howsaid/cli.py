@@ -3,9 +3,9 @@
 import argparse
 import os
 import sys
-from importlib.metadata import version
 from pathlib import Path
 
+from howsaid import __version__
 from howsaid.errors import InputError, choices, plain_cause
 
 _SLURM = "profiles/slurm"
@@ -32,15 +32,9 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "howsaid", description="Does a model hear the tone, or read the words?"
     )
-    parser.add_argument("--version", action="version", version=version("howsaid"))
+    parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    commands.add_parser(
-        "run",
-        help=(
-            "run a study (--configfile, else ./study.yaml, else the demo); takes Snakemake's "
-            "arguments"
-        ),
-    )
+    commands.add_parser("run", help="run ./study.yaml, else the demo; takes Snakemake's arguments")
 
     init = commands.add_parser("init", help="write a starter study")
     init.add_argument("folder", type=Path, help="where to write study.yaml")
@@ -95,24 +89,15 @@ def _run(arguments: list[str]) -> None:
         extra += ["--cores", "all"]
     if given.profile == _SLURM and not Path(_SLURM).exists():
         arguments = [word.replace(_SLURM, str(PIPELINE / _SLURM)) for word in arguments]
-    snakemake = [
-        sys.executable,
-        "-m",
-        "snakemake",
-        *extra,
-        "--snakefile",
-        str(PIPELINE / "Snakefile"),
-    ]
-    os.execv(sys.executable, [*snakemake, *arguments])
+    extra += ["--snakefile", str(PIPELINE / "Snakefile")]
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *extra, *arguments])
 
 
 def _init(options: argparse.Namespace) -> None:
     from howsaid.starter import write_starter
 
-    print(
-        f"Wrote {write_starter(options.folder, options.corpus)}. Read it, then in that "
-        "folder: howsaid run"
-    )
+    study = write_starter(options.folder, options.corpus)
+    print(f"Wrote {study}. Read it, then in that folder: howsaid run")
 
 
 def _check(options: argparse.Namespace) -> None:
@@ -129,10 +114,10 @@ def _check(options: argparse.Namespace) -> None:
 
 def _predict(options: argparse.Namespace) -> None:
     from howsaid.api import predict
-    from howsaid.spreadsheet import to_csv
+    from howsaid.spreadsheet import write_csv
 
     table = predict(options.model, options.audio, store=options.store, cores=options.cores)
-    sys.stdout.buffer.write(to_csv(table).encode())
+    write_csv(table, sys.stdout.buffer)
 
 
 def _fetch(options: argparse.Namespace) -> None:

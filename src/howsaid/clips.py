@@ -6,6 +6,7 @@
 `audio_stamp`    the file's size and time when the key was taken; null for audio that we made
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import polars as pl
@@ -34,12 +35,26 @@ class Clip(NamedTuple):
         return samples
 
 
-AUDIO_COLUMNS = ["audio_key", "audio_path", "audio_seconds", "audio_stamp", "start", "end"]
+AUDIO_SCHEMA = pl.Schema(
+    {
+        "audio_key": pl.String,
+        "audio_path": pl.String,
+        "audio_seconds": pl.Float64,
+        "audio_stamp": pl.String,
+        "start": pl.Float64,
+        "end": pl.Float64,
+    }
+)
 SOURCE_KEY = "source_key"  # In a clip set made from another: the clip that a row was made from.
 
 
 def clips_of(table: pl.DataFrame) -> list[Clip]:
-    return [Clip(*row) for row in table.select(AUDIO_COLUMNS).iter_rows()]
+    return [Clip(*row) for row in table.select(*AUDIO_SCHEMA).iter_rows()]
+
+
+def stacked(clip_sets: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """The sounds of several clip sets as one, so that a model is loaded once for all."""
+    return pl.concat([AUDIO_SCHEMA.to_frame(), *(c.select(*AUDIO_SCHEMA) for c in clip_sets)])
 
 
 def in_reading_order(clips: list[Clip]) -> list[Clip]:

@@ -1,6 +1,7 @@
 """What every workflow script gets, and how it fails."""
 
 import logging
+import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +10,7 @@ from typing import Any
 
 import polars as pl
 
+from howsaid.clips import shard_of
 from howsaid.errors import InputError, plain_cause
 from howsaid.files import FAILURES, read_json, read_table, write_table
 from howsaid.hub import Pin
@@ -19,11 +21,8 @@ class Job:
     """A rule's named files, and the one dict of settings that it was given."""
 
     def __init__(self, snakemake: Any) -> None:
-        self.input, self.output, self.wildcards = (
-            snakemake.input,
-            snakemake.output,
-            snakemake.wildcards,
-        )
+        self.input, self.output = snakemake.input, snakemake.output
+        self.wildcards = snakemake.wildcards
         self.settings: dict[str, Any] = snakemake.params.settings
         self.seed: int = self.settings.get("seed", 0)
         self.place = Workplace(Path(self.settings.get("store", "")).expanduser(), snakemake.threads)
@@ -31,11 +30,11 @@ class Job:
     def read(self, name: str) -> pl.DataFrame:
         """The named input's table. Several files are stacked."""
         paths = self.input[name]
-        return read_table(paths) if isinstance(paths, str) else pl.concat(map(read_table, paths))
+        return pl.concat(map(self._own_rows, [paths] if isinstance(paths, str) else paths))
 
     def read_each(self, name: str) -> dict[str, pl.DataFrame]:
         """The named input's tables, by their files' stems."""
-        return {Path(path).stem: read_table(path) for path in self.input[name]}
+        return {Path(path).stem: self._own_rows(path) for path in self.input[name]}
 
     def write(self, **tables: pl.DataFrame) -> None:
         for name, table in tables.items():
@@ -52,10 +51,16 @@ class Job:
             for name, spec in self.settings["features"].items()
         }
 
+    def _own_rows(self, path: str) -> pl.DataFrame:
+        if not hasattr(self.wildcards, "shard"):
+            return read_table(path)
+        return shard_of(read_table(path), int(self.wildcards.shard), int(self.wildcards.shards))
+
 
 def run(main: Callable[[Job], None]) -> None:
     """Run a script. On failure the terminal gets the cause, and the log any traceback."""
     snakemake = main.__globals__["snakemake"]  # Snakemake puts it into the script.
+    os.environ["POLARS_MAX_THREADS"] = str(snakemake.threads)  # Snakemake limits only BLAS.
     log = logging.getLogger("howsaid")
     log.setLevel(logging.INFO)
     log.propagate = False

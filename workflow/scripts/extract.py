@@ -1,10 +1,9 @@
-from howsaid.clips import shard_of
 from howsaid.features.extract import Features
 from howsaid.job import Job, run
 
 
 def main(job: Job) -> None:
-    clips = shard_of(job.read("clips"), int(job.wildcards.shard), int(job.wildcards.shards))
+    clips = job.read("clips")
     Features(job.specs()[job.wildcards.feature], clips, job.place).fill()
     job.write(clips=clips.select("file", "start", "end", "audio_key"))
 

@@ -4,14 +4,9 @@ from howsaid.subjects.subject import Subject
 
 
 def main(job: Job) -> None:
-    subject, source, subjects = (
-        Subject(job.input.subject),
-        job.wildcards.source,
-        job.settings["subjects"],
-    )
-    job.write(
-        predictions=predict_sets(subject, source, subjects, job.read_each("clips"), job.place)
-    )
+    subject, source = Subject(job.input.subject), job.wildcards.source
+    subjects, clip_sets = job.settings["subjects"], job.read_each("clips")
+    job.write(predictions=predict_sets(subject, source, subjects, clip_sets, job.place))
 
 
 run(main)

@@ -4,15 +4,11 @@ from howsaid.job import Job, run
 
 
 def main(job: Job) -> None:
-    predictions, grid, subjects = (
-        job.read("predictions"),
-        job.read("clips"),
-        job.settings["subjects"],
-    )
+    predictions, grid = job.read("predictions"), job.read("clips")
     rises, follows = conflict(predictions, grid, job.seed)
     job.write(
-        reliance=reliance(predictions, grid, subjects, job.seed),
-        grid=grid_means(predictions, grid, subjects),
+        reliance=reliance(predictions, grid, job.settings["subjects"], job.seed),
+        grid=grid_means(predictions, grid, job.settings["subjects"]),
         conflict=rises,
         follows=follows,
     )

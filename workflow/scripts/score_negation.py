@@ -3,16 +3,10 @@ from howsaid.job import Job, run
 
 
 def main(job: Job) -> None:
-    clips = job.read("clips")
-    negations = job.read("linguistic")["linguistic_negations"].filter(clips["scored"])
-    table = negation_correlations(
-        job.read("predictions"),
-        clips.filter("scored"),
-        negations,
-        job.settings["subjects"],
-        job.seed,
-    )
-    job.write(negation=table)
+    predictions, planned = job.read("predictions"), job.read("clips")
+    negations = job.read("linguistic")["linguistic_negations"].filter(planned["scored"])
+    clips, subjects = planned.filter("scored"), job.settings["subjects"]
+    job.write(negation=negation_correlations(predictions, clips, negations, subjects, job.seed))
 
 
 run(main)

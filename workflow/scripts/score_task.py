@@ -5,13 +5,9 @@ from howsaid.job import Job, run
 
 
 def main(job: Job) -> None:
-    task = Task(**job.settings["task"])
+    task, predictions = Task(**job.settings["task"]), job.read("predictions")
     protocol, by_speaker = protocol_of(task, job.read("clips")), task.target != "speaker"
-    job.write(
-        **score_task(
-            job.read("predictions"), protocol=protocol, by_speaker=by_speaker, seed=job.seed
-        )
-    )
+    job.write(**score_task(predictions, protocol=protocol, by_speaker=by_speaker, seed=job.seed))
 
 
 run(main)

@@ -54,7 +54,7 @@ def score_test_set(
 
 def score_table(rows: list[dict[str, Any]], *keys: str) -> pl.DataFrame:
     text = " ".join(["subject output", *keys, "metric interval_over"])
-    return table_of(rows, text, "score low high floor correlation clips").cast({"clips": pl.Int64})
+    return table_of(rows, text, "score low high floor correlation", counts="clips")
 
 
 def score(said: Said, clips: pl.DataFrame, seed: int) -> Iterator[dict[str, Any]]:
@@ -65,32 +65,20 @@ def score(said: Said, clips: pl.DataFrame, seed: int) -> Iterator[dict[str, Any]
         if len(labelled) < 3:
             continue
         bootstrap = Bootstrap.over_speakers(clips[labelled], seed, allowed=output != "speaker")
-        row: dict[str, Any] = {
-            "output": output,
-            "interval_over": bootstrap.name,
-            "clips": len(labelled),
-        }
+        row: dict[str, Any] = {"output": output, "interval_over": bootstrap.name}
+        row["clips"] = len(labelled)
         if said.categorical:
-            y, given, measure = (
-                truth[labelled].argmax(1),
-                said.values[labelled].argmax(1),
-                metrics.ua,
-            )
-            estimate = bootstrap.estimate(metrics.hits(y, given == y), metrics.ua_of_hits)
+            y, given = truth[labelled].argmax(1), said.values[labelled].argmax(1)
+            row["metric"], measure = "UA", metrics.ua
+            value, low, high = bootstrap.estimate(metrics.hits(y, given == y), metrics.ua_of_hits)
         else:
-            y, given, measure = truth[labelled, index], said.values[labelled, index], metrics.ccc
+            y, given = truth[labelled, index], said.values[labelled, index]
+            row["metric"], measure = "CCC", metrics.ccc
             terms = metrics.moments(y, given)
-            estimate = bootstrap.estimate(terms, metrics.ccc_of_moments)
+            value, low, high = bootstrap.estimate(terms, metrics.ccc_of_moments)
             row["correlation"] = float(metrics.correlation_of_moments(terms.sum(0)))
         floor = np.quantile([measure(rng.permutation(y), given) for _ in range(_SHUFFLES)], LEVEL)
-        yield (
-            row
-            | dict(zip(("score", "low", "high"), estimate, strict=True))
-            | {
-                "metric": "UA" if said.categorical else "CCC",
-                "floor": floor,
-            }
-        )
+        yield row | {"score": value, "low": low, "high": high, "floor": floor}
 
 
 def _require_same_scale(said: Said, clips: pl.DataFrame) -> None:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,24 +55,21 @@ def analyse(
             contrasts.append(
                 row | {"p_adjusted": adjusted, "flagged": bool(adjusted <= error_rate)}
             )
-    counts = dict.fromkeys(("words", "clips", "voices", "voices_agreeing"), pl.Int64)
-    tables = (
+    return (
         table_of(
             means,
             "subject output test polarity",
-            "mean low high spread_low spread_high words clips",
+            "mean low high spread_low spread_high",
+            counts="words clips",
         ),
         table_of(
             contrasts,
             "subject output contrast",
-            "difference low high p p_adjusted p_by_clip voices voices_agreeing",
-            "flagged",
+            "difference low high p p_adjusted p_by_clip",
+            counts="voices voices_agreeing",
+            flags="flagged",
         ),
     )
-    first, second = (
-        t.cast({name: dtype for name, dtype in counts.items() if name in t}) for t in tables
-    )
-    return first, second
 
 
 def _by(column: str, group: pl.DataFrame) -> pl.DataFrame:
@@ -80,25 +78,23 @@ def _by(column: str, group: pl.DataFrame) -> pl.DataFrame:
 
 def _means(groups: dict[Any, pl.DataFrame], seed: int) -> Iterator[dict[str, Any]]:
     """`low` and `high` bound the mean; the spread is the paper's, 5% to 95% of the predictions."""
-    for key in ((test, polarity) for test in TESTS for polarity in POLARITIES):
-        if key in groups:
-            words = _by("word", groups[key])
-            estimate = Bootstrap(words["word"], seed).mean(words["value"].to_numpy())
-            spread = np.quantile(groups[key]["value"], [0.05, 0.95])
-            names = (
-                "test",
-                "polarity",
-                "mean",
-                "low",
-                "high",
-                "spread_low",
-                "spread_high",
-                "words",
-                "clips",
-            )
-            yield dict(
-                zip(names, (*key, *estimate, *spread, len(words), len(groups[key])), strict=True)
-            )
+    for test, polarity in product(TESTS, POLARITIES):
+        if (group := groups.get((test, polarity))) is None:
+            continue
+        words = _by("word", group)
+        mean, low, high = Bootstrap(words["word"], seed).mean(words["value"].to_numpy())
+        spread_low, spread_high = np.quantile(group["value"], [0.05, 0.95])
+        yield {
+            "test": test,
+            "polarity": polarity,
+            "mean": mean,
+            "low": low,
+            "high": high,
+            "spread_low": spread_low,
+            "spread_high": spread_high,
+            "words": len(words),
+            "clips": len(group),
+        }
 
 
 def _contrasts(groups: dict[Any, pl.DataFrame]) -> Iterator[dict[str, Any]]:

@@ -1,14 +1,16 @@
 """Fusion under conflict: what members and rules do where the grid's words and tone disagree."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from howsaid.arrays import Array, codes
 from howsaid.audit.predictions import said_about, table_of
 from howsaid.metrics import ratio, uncertainty
 from howsaid.resampling import Bootstrap
-from howsaid.systems import parts_of
+from howsaid.systems import FINAL, parts_of
 
 
 def conflict(
@@ -31,54 +33,45 @@ def conflict(
         {"subject": name} | _rise(uncertainty(values), clash, cells, seed)
         for name, values in said.items()
     ]
-    follows = []
-    for name, values in said.items():
-        source, _, system = name.partition("/")
-        members = {
-            other: said[other].argmax(1)
-            for other in said
-            if other.startswith(f"{source}/") and not parts_of(other.partition("/")[2])[1]
-        }
-        if len(members) < 2 or name in members:
-            continue
-        disputed = np.ptp(list(members.values()), axis=0) > 0
-        for condition, where in (("agreement", ~clash & disputed), ("conflict", clash & disputed)):
-            for member, labels in members.items():
-                share = (values.argmax(1) == labels)[where].mean() if where.any() else np.nan
-                follows.append(
-                    {
-                        "subject": name,
-                        "rule": parts_of(system)[1] or "final",
-                        "member": member.partition("/")[2],
-                    }
-                    | {"condition": condition, "share": share, "clips": where.sum()}
-                )
+    follows = [row for name in said for row in _follows(name, said, clash)]
     return (
         table_of(rises, "subject", "in_agreement in_conflict rise low high"),
-        table_of(follows, "subject rule member condition", "share clips").cast({"clips": pl.Int64}),
+        table_of(follows, "subject rule member condition", "share", counts="clips"),
     )
 
 
-def _rise(doubt: np.ndarray, clash: np.ndarray, cells: pl.DataFrame, seed: int) -> dict[str, Any]:
+def _follows(name: str, said: dict[str, Array], clash: Array) -> Iterator[dict[str, Any]]:
+    """How often a fusion gives each member's answer, on the clips that the members dispute."""
+    source, _, system = name.partition("/")
+    own = {other.partition("/")[2]: said[other] for other in said if other.startswith(f"{source}/")}
+    members = {member: p.argmax(1) for member, p in own.items() if not parts_of(member)[1]}
+    if len(members) < 2 or system in members:
+        return
+    disputed = np.ptp(list(members.values()), axis=0) > 0
+    for condition, where in (("agreement", ~clash & disputed), ("conflict", clash & disputed)):
+        for member, labels in members.items():
+            yield {
+                "subject": name,
+                "rule": parts_of(system)[1] or FINAL,
+                "member": member,
+                "condition": condition,
+                "share": float(ratio((said[name].argmax(1) == labels)[where].sum(), where.sum())),
+                "clips": int(where.sum()),
+            }
+
+
+def _rise(doubt: Array, clash: Array, cells: pl.DataFrame, seed: int) -> dict[str, Any]:
     """The mean, over polarities, of the rise within each: a tone's own effect then cancels."""
-    units = (
-        cells["sentence"]
-        if cells["sentence"].n_unique() > cells["polarity"].n_unique()
-        else cells["audio_key"]
-    )
-    labels = np.array(
-        [(cells["polarity"] == p).to_numpy() for p in sorted(set(cells["polarity"]))]
-    ).T
-    member = np.stack([labels * ~clash[:, None], labels * clash[:, None]], axis=1).astype(float)
-    terms = np.stack(
-        [member * doubt[:, None, None], member], axis=1
-    )  # (clip, sum or count, clash, polarity)
+    by_sentence = cells["sentence"].n_unique() > cells["polarity"].n_unique()
+    bootstrap = Bootstrap(cells["sentence" if by_sentence else "audio_key"], seed)
+    labels = np.eye(cells["polarity"].n_unique())[codes(cells["polarity"])]
+    member = np.stack([labels * ~clash[:, None], labels * clash[:, None]], axis=1)
+    # (clip, sum or count, clash, polarity)
+    terms = np.stack([member * doubt[:, None, None], member], axis=1)
 
-    def means(sums: np.ndarray) -> np.ndarray:
+    def means(sums: Array) -> Array:
         return ratio(sums[..., 0, :, :], sums[..., 1, :, :]).mean(-1)
 
-    rise, low, high = Bootstrap(units, seed).estimate(
-        terms, lambda sums: np.diff(means(sums))[..., 0]
-    )
+    rise, low, high = bootstrap.estimate(terms, lambda sums: np.diff(means(sums))[..., 0])
     agreed, clashed = means(terms.sum(0))
     return {"in_agreement": agreed, "in_conflict": clashed, "rise": rise, "low": low, "high": high}

@@ -49,26 +49,25 @@ def erase(
         }
     blocks = {name: subject.blocks(clips, place) for name, clips in sets.items() if len(clips)}
     fitting = ((suite["turn"] + suite["rank"]) % 2 == 0).to_numpy()
+
+    def measures(concept: str, erasers: Erasers) -> Iterator[dict[str, Any]]:
+        found = {
+            name: subject.outputs(sets[name], blocks[name], list(systems.values()), erasers)
+            for name in blocks.keys() - {"background"}
+        }
+        for name, system in systems.items():
+            said = {key: Said.by(name, subject.card, found[key][system]) for key in found}
+            for row in _effects(said["suite"], suite, ~fitting, concept, seed):
+                yield {"subject": name} | row
+            for row in score(said["scored"], sets["scored"], seed) if "scored" in said else ():
+                yield {"subject": name, "measure": row["metric"], "value": row["score"]} | row
+
     for concept in concepts:
         leace, random = _fit(subject, _labels(suite, concept, fitting), blocks, seed)
         for method, steps in {"none": [], "leace": [leace], "random": [random]}.items():
             erasers = Erasers(steps=[*subject.erasers.steps, *steps])
-            found = {
-                name: subject.outputs(sets[name], blocks[name], list(systems.values()), erasers)
-                for name in blocks.keys() - {"background"}
-            }
-            for name, system in systems.items():
-                card = subject.card
-                said = {
-                    k: Said(name, card.outputs, card.categorical, card.target, v[system])
-                    for k, v in found.items()
-                }
-                labels = {"subject": name, "concept": concept, "method": method}
-                rows += [
-                    labels | row for row in _effects(said["suite"], suite, ~fitting, concept, seed)
-                ]
-                for row in score(said["scored"], sets["scored"], seed) if "scored" in said else ():
-                    rows.append(labels | row | {"measure": row["metric"], "value": row["score"]})
+            labels = {"concept": concept, "method": method}
+            rows += [labels | row for row in measures(concept, erasers)]
             if method == "leace":
                 shutil.copytree(subject.folder, folder / concept)
                 erasers.save(folder / concept / "erasers")
@@ -163,11 +162,10 @@ def _effects(
     bootstrap = Bootstrap(suite["word"].filter(rows), seed)
     for output, values in zip(said.outputs, said.values.T, strict=True):
         terms = np.stack([member * values[:, None], member], axis=1)[rows]
-        estimate = bootstrap.estimate(
-            terms, lambda s: -np.diff(ratio(s[..., 0, :], s[..., 1, :]))[..., 0]
-        )
-        yield {
-            "output": output,
-            "measure": "effect",
-            **dict(zip(("value", "low", "high"), estimate, strict=True)),
-        }
+        value, low, high = bootstrap.estimate(terms, _difference_of_means)
+        yield {"output": output, "measure": "effect", "value": value, "low": low, "high": high}
+
+
+def _difference_of_means(sums: Array) -> Array:
+    means = ratio(sums[..., 0, :], sums[..., 1, :])
+    return means[..., 0] - means[..., 1]

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from howsaid import metrics
+from howsaid.arrays import Array
 from howsaid.audit.predictions import said_about, table_of
 from howsaid.resampling import Bootstrap
 
@@ -14,9 +15,8 @@ _CELL = ["layer", "family", "feature", "probe"]
 
 def layer_scores(errors: pl.DataFrame) -> pl.DataFrame:
     """`selectivity` is a probe's R² less its control's."""
-    squared = (
-        pl.col("errors").list.eval(pl.element().cast(pl.Float64).fill_nan(None) ** 2).list.mean()
-    )
+    square = pl.element().cast(pl.Float64).fill_nan(None) ** 2
+    squared = pl.col("errors").list.eval(square).list.mean()
     scores = errors.select(
         "subject",
         *_CELL,
@@ -49,18 +49,16 @@ def rmse_ratios(errors: pl.DataFrame, test: pl.DataFrame, seed: int) -> pl.DataF
         )
         for row in both.iter_rows(named=True):
             terms = np.nan_to_num(np.array([row["errors"], row["errors_right"]], float).T ** 2)
-            estimate = bootstrap.estimate(
-                terms, lambda s: 100 * np.sqrt(metrics.ratio(s[..., 0], s[..., 1]))
-            )
-            rows.append(
-                row
-                | {"baseline": baseline, "interval_over": bootstrap.name}
-                | dict(zip(("ratio", "low", "high"), estimate, strict=True))
-            )
-    table = table_of(
-        rows, "subject baseline family feature probe interval_over", "layer ratio low high"
-    )
-    return table.cast({"layer": pl.Int32})
+            ratio, low, high = bootstrap.estimate(terms, _percent_of_rmse)
+            named = {"baseline": baseline, "interval_over": bootstrap.name}
+            cell = {key: row[key] for key in ("subject", *_CELL)}
+            rows.append(cell | named | {"ratio": ratio, "low": low, "high": high})
+    text = "subject baseline family feature probe interval_over"
+    return table_of(rows, text, "ratio low high", counts="layer")
+
+
+def _percent_of_rmse(sums: Array) -> Array:
+    return 100 * np.sqrt(metrics.ratio(sums[..., 0], sums[..., 1]))
 
 
 def negation_correlations(

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from tqdm import tqdm
 
-from howsaid.arrays import Array, codes
+from howsaid.arrays import Array, codes, layers_among
 from howsaid.audit.targets import PREFIXES
 from howsaid.classify.views import Scaler
 from howsaid.config.audits import Layers
@@ -83,21 +83,15 @@ def probe_errors(
         if "network" in settings.probes:
             from howsaid.audit.network import network_predictions
 
-            parts = (
-                [Scaler.fit(x[sides[0]])(x[side]) for side in sides],
-                [y[side] for side in sides],
-            )
-            yield (
-                "network",
-                y,
-                network_predictions(*parts, epochs=settings.epochs, seed=seed, cores=cores),
-            )
+            scaler = Scaler.fit(x[sides[0]])
+            parts = [scaler(x[side]) for side in sides], [y[side] for side in sides]
+            found = network_predictions(*parts, epochs=settings.epochs, seed=seed, cores=cores)
+            yield "network", y, found
         yield "control", control, controlled
         yield "duration", y, by_duration
 
     tables = []
-    layers = [int(n[5:]) for n in features.columns() if n.startswith("mean_") and n[5:].isdigit()]
-    for layer in tqdm(layers, "probes", unit="layer", delay=5):
+    for layer in tqdm(layers_among(features.columns()), "probes", unit="layer", delay=5):
         rows = []
         for probe, truth, predicted in probes(features.block(f"mean_{layer}")):
             errors = dict(zip(scored, ((truth[sides[2]] - predicted) * spread).T, strict=True))

@@ -17,6 +17,7 @@ from howsaid.parallel import spread
 
 HIDDEN = (768, 128)
 LEARNING_RATE, BATCH, PATIENCE, DECAY = 1e-4, 64, 5, 0.9
+_ROWS_AT_ONCE = 4096
 
 
 def network_predictions(
@@ -35,9 +36,8 @@ def network_predictions(
         with torch.no_grad():
             return _train(inputs, [part[team] for part in truth], epochs, seed)
 
-    return (
-        torch.cat(list(spread(train, teams, workers=cores, threads=True)))[..., 0].T.cpu().numpy()
-    )
+    predictions = torch.cat(list(spread(train, teams, workers=cores, threads=True)))
+    return predictions[..., 0].T.cpu().numpy()
 
 
 def starting_weights(width: int, seed: int) -> list[Tensor]:
@@ -51,45 +51,55 @@ def starting_weights(width: int, seed: int) -> list[Tensor]:
 
 
 def _train(x: list[Tensor], y: list[Tensor], epochs: int, seed: int) -> Tensor:
+    """A network's weights are its `scale` times its part of the stacks.
+
+    Adam's step does not depend on the weights, so scaling them scales that network's learning
+    rate, and one call at one rate steps all networks.
+    """
     count, device = len(y[0]), x[0].device
     stacks = [w.to(device).repeat(count, 1, 1) for w in starting_weights(x[0].shape[1], seed)]
-    gradients = [torch.zeros_like(stack) for stack in stacks]
-    groups = [{"params": [stack[n] for stack in stacks]} for n in range(count)]
-    for n, group in enumerate(groups):
-        for view, gradient in zip(group["params"], gradients, strict=True):
-            view.grad = gradient[n]
-    optimiser = torch.optim.Adam(groups, LEARNING_RATE, fused=True)
+    scale = torch.ones(count, 1, 1, device=device)
+    for stack in stacks:
+        stack.grad = torch.zeros_like(stack)
+    optimiser = torch.optim.Adam(stacks, LEARNING_RATE, fused=True)
     best, stale, rng = np.full(count, np.inf), np.zeros(count, int), np.random.default_rng(seed)
     kept = torch.zeros(count, len(x[2]), 1, device=device)
     for _ in range(epochs):
         for rows in torch.from_numpy(rng.permutation(len(x[0]))).to(device).split(BATCH):
-            _gradients(stacks, gradients, x[0][rows], y[0][:, rows])
+            _write_gradients(stacks, scale, x[0][rows], y[0][:, rows])
             optimiser.step()
-        errors = (_activations(stacks, x[1])[-1] - y[1]).square().nansum((1, 2)).cpu().numpy()
+        errors = (_outputs(stacks, scale, x[1]) - y[1]).square().nansum((1, 2)).cpu().numpy()
         better = np.flatnonzero(errors < best)
         if len(better):
-            kept[better] = _activations([stack[better] for stack in stacks], x[2])[-1]
+            kept[better] = _outputs([stack[better] for stack in stacks], scale[better], x[2])
         best, stale = np.minimum(best, errors), np.where(errors < best, 0, stale + 1)
-        for n in np.flatnonzero(stale > PATIENCE).tolist():
-            optimiser.param_groups[n]["lr"] *= DECAY
-            stale[n] = 0
+        for network in np.flatnonzero(stale > PATIENCE).tolist():
+            scale[network] *= DECAY
+            for stack in stacks:
+                stack[network] /= DECAY
+            stale[network] = 0
     return kept
 
 
-def _activations(stacks: list[Tensor], x: Tensor) -> list[Tensor]:
+def _outputs(stacks: list[Tensor], scale: Tensor, x: Tensor) -> Tensor:
+    return torch.cat([_activations(stacks, scale, part)[-1] for part in x.split(_ROWS_AT_ONCE)], 1)
+
+
+def _activations(stacks: list[Tensor], scale: Tensor, x: Tensor) -> list[Tensor]:
     layers = [x.expand(len(stacks[0]), -1, -1)]
     for weight, bias in zip(stacks[::2], stacks[1::2], strict=True):
-        sums = torch.baddbmm(bias, layers[-1], weight)
+        sums = torch.baddbmm(bias, layers[-1], weight).mul_(scale)
         layers.append(sums if weight is stacks[-2] else sums.relu_())
     return layers
 
 
-def _gradients(stacks: list[Tensor], gradients: list[Tensor], x: Tensor, y: Tensor) -> None:
-    """Of the mean squared error. A missing target gives none."""
-    *inputs, output = _activations(stacks, x)
+def _write_gradients(stacks: list[Tensor], scale: Tensor, x: Tensor, y: Tensor) -> None:
+    """Of the mean squared error, by the scaled weights. A missing target gives none."""
+    *inputs, output = _activations(stacks, scale, x)
     delta = (output - y).nan_to_num_() * (2 / len(x))
     for layer in reversed(range(len(inputs))):
-        torch.bmm(inputs[layer].mT, delta, out=gradients[2 * layer])
-        torch.sum(delta, 1, keepdim=True, out=gradients[2 * layer + 1])
+        weight, bias = stacks[2 * layer : 2 * layer + 2]
+        torch.bmm(inputs[layer].mT, delta, out=weight.grad)
+        torch.sum(delta, 1, keepdim=True, out=bias.grad)
         if layer:
-            delta = (delta @ stacks[2 * layer].mT).mul_(inputs[layer] > 0)
+            delta = (delta.mul_(scale) @ weight.mT).mul_(inputs[layer] > 0)

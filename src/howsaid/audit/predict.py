@@ -7,7 +7,7 @@ import polars as pl
 
 from howsaid.audit.predictions import Said
 from howsaid.classify.classifier import Classifier
-from howsaid.clips import AUDIO_COLUMNS
+from howsaid.clips import stacked
 from howsaid.features.extract import Features
 from howsaid.store import Workplace
 from howsaid.subjects.external import read_back
@@ -28,24 +28,19 @@ def predict_sets(
     clip_sets: Mapping[str, pl.DataFrame],
     place: Workplace,
 ) -> pl.DataFrame:
-    """A classifier also gives its members and every rule over all of them, for the conflict
-    table.
-    """
+    """For the conflict table, a classifier also gives its members and each rule over all."""
     systems = systems_of(subjects, source)
     if isinstance(subject.model, Classifier):
         for system in subject.model.ensembles[0].parameters:
             if len(parts_of(system)[0]) in (1, len(subject.specs)):
                 systems[f"{source}/{system}"] = system
-    card, tables = subject.card, []
-    for spec in subject.specs.values():  # All sets at once, so that each model is loaded once.
-        audio = pl.concat([clips.select(AUDIO_COLUMNS) for clips in clip_sets.values()])
-        Features(spec, audio, place).fill()
+    tables = []
+    for spec in subject.specs.values():
+        Features(spec, stacked(clip_sets.values()), place).fill()
     for name, clips in clip_sets.items():
         found = subject.outputs(clips, subject.blocks(clips, place), list(systems.values()))
         for label, system in systems.items():
-            tables.append(
-                Said(label, card.outputs, card.categorical, card.target, found[system]).table(name)
-            )
+            tables.append(Said.by(label, subject.card, found[system]).table(name))
     return pl.concat(tables)
 
 

@@ -13,6 +13,7 @@ import polars as pl
 from howsaid.arrays import Array
 from howsaid.corpora.manifest import refuse_near_twins
 from howsaid.spelling import column_name
+from howsaid.subjects.card import Card
 from howsaid.tables import numbers
 
 
@@ -24,6 +25,10 @@ class Said(NamedTuple):
     categorical: bool
     target: str | None
     values: Array  # (clip, output)
+
+    @classmethod
+    def by(cls, subject: str, card: Card, values: Array) -> "Said":
+        return cls(subject, card.outputs, card.categorical, card.target, values)
 
     def table(self, clipset: str) -> pl.DataFrame:
         clips, outputs = self.values.shape
@@ -64,11 +69,10 @@ def said_about(predictions: pl.DataFrame, clipset: str, subjects: list[str]) -> 
             yield Said(subject, outputs, rows["categorical"][0], rows["target"][0], values)
 
 
-def table_of(rows: list[dict], text: str, numeric: str, flags: str = "") -> pl.DataFrame:
+def table_of(
+    rows: list[dict], text: str, numeric: str = "", *, counts: str = "", flags: str = ""
+) -> pl.DataFrame:
     """A result table with these columns, named by spaces, even when it has no rows."""
-    schema = {
-        name: dtype
-        for names, dtype in ((text, pl.String), (numeric, pl.Float64), (flags, pl.Boolean))
-        for name in names.split()
-    }
+    kinds = (text, pl.String), (numeric, pl.Float64), (counts, pl.Int32), (flags, pl.Boolean)
+    schema = {name: dtype for names, dtype in kinds for name in names.split()}
     return pl.DataFrame(rows, schema=schema).fill_nan(None)

@@ -19,9 +19,7 @@ _DRAWS = 500
 def reliance(
     predictions: pl.DataFrame, grid: pl.DataFrame, subjects: list[str], seed: int
 ) -> pl.DataFrame:
-    """`sentiment` is the part of `words` that polarity explains; `sd` is the size of what is
-    split.
-    """
+    """`sentiment` is the part of `words` that polarity explains; `sd` is of all the variance."""
     rows = [
         row for said in said_about(predictions, "grid", subjects) for row in _rows(said, grid, seed)
     ]
@@ -59,10 +57,8 @@ def _rows(said: Said, grid: pl.DataFrame, seed: int) -> Iterator[dict[str, Any]]
     if np.bincount(polarity).min() > 1:
         over, draws = "sentences", (cells[:, _within(polarity, rng)] for _ in range(_DRAWS))
     elif shape[0] >= FEWEST_SPEAKERS or np.bincount(cell).min() < 2:
-        over, draws = (
-            "speakers",
-            (cells[rng.integers(shape[0], size=shape[0])] for _ in range(_DRAWS * (shape[0] > 1))),
-        )
+        picks = rng.integers(shape[0], size=(_DRAWS * (shape[0] > 1), shape[0]))
+        over, draws = "speakers", (cells[speakers] for speakers in picks)
     else:
         over, draws = "clips", (cell_means(_within(cell, rng)) for _ in range(_DRAWS))
     parts = split(cells)

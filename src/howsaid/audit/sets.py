@@ -24,10 +24,8 @@ def resynthesised(
 ) -> pl.DataFrame:
     """The scored clips' words in one neutral voice."""
     (voice,) = voices
-    spoken = speak(
-        pl.DataFrame({"text": texts.filter(clips["scored"]), "voice": voice}), voices, folder, place
-    )
-    return _derived(clips).with_columns(*spoken)
+    orders = texts.filter(clips["scored"]).to_frame("text").with_columns(voice=pl.lit(voice))
+    return _derived(clips).with_columns(*speak(orders, voices, folder, place))
 
 
 def wordless(clips: pl.DataFrame, folder: Path, place: Workplace) -> pl.DataFrame:
@@ -63,7 +61,7 @@ def tones() -> pl.DataFrame:
         if sum(levels) % 2 == 0:
             tone = Tone(**{cue: CUES[cue][level] for cue, level in zip(CUES, levels, strict=True)})
             name = " ".join(f"{cue}{'-+'[level]}" for cue, level in zip(CUES, levels, strict=True))
-            label = {(0, 0): "negative", (1, 1): "positive"}.get(levels[:2])  # type: ignore[arg-type]
+            label = ("negative", None, "positive")[levels[0] + levels[1]]
             rows.append({"tone": name, "tone_label": label, **tone._asdict()})
     return pl.DataFrame(rows)
 

@@ -50,9 +50,7 @@ def _by_speaker(clips: pl.DataFrame, seed: int) -> pl.DataFrame:
 
 
 def _sentences_apart(clips: pl.DataFrame, seed: int) -> pl.DataFrame:
-    """Give each sentence to one of the sides that it occurs on, and drop its clips on the
-    others.
-    """
+    """Give each sentence to one of the sides that it is on, and drop its other clips."""
     sides = dict(clips.group_by("sentence").agg(pl.col("part").unique()).iter_rows())
     home = {}
     for rank, sentence in enumerate(shuffled(sides, seed)):

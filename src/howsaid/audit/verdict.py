@@ -40,7 +40,7 @@ def verdicts(tables: Mapping[str, pl.DataFrame], subjects: list[str]) -> pl.Data
                 "evidence": evidence,
             }
         )
-    return table_of(rows, "subject output finding verdict evidence", "")
+    return table_of(rows, "subject output finding verdict evidence")
 
 
 def broken_bounds(bounds: list[Bound], reliance: pl.DataFrame) -> Iterator[str]:

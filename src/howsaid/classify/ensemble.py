@@ -6,7 +6,7 @@ import numpy as np
 
 from howsaid.arrays import Array, Blocks, Fitted
 from howsaid.classify.fusion import best_threshold, fuse
-from howsaid.classify.member import Member, Trained
+from howsaid.classify.member import Member
 from howsaid.classify.probability import fit_pool, fit_sharpness, logarithm, pool, temper
 from howsaid.classify.trust import Trust
 from howsaid.metrics import balanced_weights, log_loss
@@ -26,17 +26,20 @@ class Ensemble(Fitted):
     @classmethod
     def fit(
         cls,
-        trained: Mapping[str, Trained],
+        members: dict[str, Member],
+        by_member: Mapping[str, Array],
         y: Array,
         folds: Array,
         *,
         recipe: str,
         error_rate: float,
     ) -> "Ensemble":
-        """`final` is the system with the lowest class-balanced log loss on the inner folds."""
-        by_member = {name: result.held_out for name, result in trained.items()}
+        """From the members' out-of-fold probabilities.
+
+        `final` is the system with the lowest class-balanced log loss on the inner folds.
+        """
         parameters, weights, best = {}, balanced_weights(y), None
-        for system in [*trained, *fusions(list(trained), recipe)]:
+        for system in [*members, *fusions(list(members), recipe)]:
             names, rule = parts_of(system)
             stacked = np.stack([by_member[name] for name in names])
             parameters[system] = _fit_rule(stacked, rule, y)
@@ -48,7 +51,7 @@ class Ensemble(Fitted):
                 best = loss, system, sharpness, held_out
         assert best is not None
         return cls(
-            members={name: result.member for name, result in trained.items()},
+            members=members,
             parameters=parameters,
             final=best[1],
             sharpness=best[2],

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from howsaid.arrays import Array
+from howsaid.arrays import Array, layers_among
+from howsaid.classify.machine import Setting
 from howsaid.classify.probability import fit_pool
-from howsaid.classify.svm import Setting, held_out_scores
+from howsaid.classify.svm import held_out_scores
 from howsaid.classify.views import Scaler, Source
 from howsaid.metrics import balanced_weights, log_loss, ua
 
@@ -27,9 +28,7 @@ class Candidate(NamedTuple):
 
 def rank_layers(source: Source, y: Array, classes: int, folds: Array) -> list[Candidate]:
     """Single layers and runs of neighbours, by mean and by mean with sd. The best comes first."""
-    layers = [
-        name[5:] for name in source.columns if name.startswith("mean_") and name != "mean_out"
-    ]
+    layers = [str(layer) for layer in layers_among(source.columns)]
     running = {}
     for pooling in ("mean", "sd"):
         blocks = (source.blocks(f"{pooling}_{layer}") for layer in layers)

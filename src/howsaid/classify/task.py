@@ -13,8 +13,7 @@ from howsaid.classify.classifier import Classifier, answer_table
 from howsaid.classify.ensemble import Ensemble
 from howsaid.classify.fusion import best_threshold, fuse
 from howsaid.classify.inner import inner_folds
-from howsaid.classify.member import Trained, train_paper, train_tuned
-from howsaid.classify.svm import GRAM_LIMIT
+from howsaid.classify.recipes import SEARCH_CLIPS, Trained, train_paper, train_tuned
 from howsaid.classify.views import Source
 from howsaid.config.subjects import Task
 from howsaid.parallel import spread
@@ -22,6 +21,7 @@ from howsaid.splits import linked
 from howsaid.systems import FINAL, ORACLE_RULE, fusions, parts_of
 
 _DESCRIBED = ("file", "start", "end", "corpus", "speaker", "gender", "audio_key", "fold")
+_BYTES_FOR_FITS = 5e9
 
 
 class Outcome(NamedTuple):
@@ -53,16 +53,21 @@ def run_task(
         return train_tuned(*given, seed=seed)
 
     jobs = [(side, name) for side in sides for name in task.features]
-    large = len(clips) > GRAM_LIMIT  # Then one fit at a time, on all cores, bounds the memory.
+    workers = min(cores, _fits_at_once(max(len(side.rows) for side in sides)))
     ensembles = []
     choices: list[dict[str, Any]] = []
     layers: list[tuple[int, str, int, float]] = []
-    with threadpool_limits(cores if large else 1):
-        fits = spread(train, jobs, workers=1 if large else cores, threads=True)
+    with threadpool_limits(cores // workers):
+        fits = spread(train, jobs, workers=workers, threads=True)
         for side in tqdm(sides, "training", unit="fold", delay=5):
             trained = {name: next(fits) for name in task.features}
             ensemble = Ensemble.fit(
-                trained, y[side.rows], side.inner, recipe=task.recipe, error_rate=task.error_rate
+                {name: result.member for name, result in trained.items()},
+                {name: result.held_out for name, result in trained.items()},
+                y[side.rows],
+                side.inner,
+                recipe=task.recipe,
+                error_rate=task.error_rate,
             )
             ensembles.append(ensemble)
             choices += _choices(side, ensemble, trained)
@@ -76,6 +81,11 @@ def run_task(
         pl.DataFrame(choices, infer_schema_length=None).cast({"fold": pl.Int32}),
         pl.DataFrame(layers, schema=layer_schema, orient="row"),
     )
+
+
+def _fits_at_once(clips: int) -> int:
+    """A fit holds a few Gram matrices, and all layers of a large encoder for the search."""
+    return max(1, int(_BYTES_FOR_FITS / (20 * clips**2 + 400_000 * min(clips, SEARCH_CLIPS))))
 
 
 def _training_sides(task: Task, clips: pl.DataFrame, y: Array, seed: int) -> Iterator[_Side]:
@@ -116,9 +126,10 @@ def _choices(
     side: _Side, ensemble: Ensemble, trained: Mapping[str, Trained]
 ) -> Iterator[dict[str, Any]]:
     common = {"fold": side.fold, "inner_folds_by": side.inner_by}
-    solver = "libsvm" if len(side.rows) <= GRAM_LIMIT else "least squares on landmarks"
+    on_landmarks = any(result.on_landmarks for result in trained.values())
+    solver = "landmarks" if on_landmarks else "Gram matrix"
     yield common | {"system": FINAL, "choice": ensemble.final, "solver": solver}
-    for name, (member, _, candidates) in trained.items():
+    for name, (member, _, candidates, _) in trained.items():
         kernel, loss, cost, balanced = member.setting
         parts = [kernel, f"{loss} loss", f"C {cost:g}", *["balanced"] * balanced]
         for layers, poolings, *_ in candidates[:1]:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from howsaid.config.base import DISTINCT, ONE_OR_MORE, Column, Labels, Name, Section, Share
+from howsaid.config.base import Choices, Column, Labels, Name, Section, Share
 
 Probe = Literal["resynthesis", "checklist", "layers", "grid", "erasure"]
 TextSource = Literal["corpus", "recognised"]
@@ -36,9 +36,7 @@ class Checklist(Section):
 
 
 class Layers(Section):
-    probes: Annotated[list[Literal["ridge", "network"]], ONE_OR_MORE, Field(min_length=1)] = [
-        "ridge"
-    ]
+    probes: Choices[Literal["ridge", "network"]] = ["ridge"]
     text: TextSource = "corpus"
     clips: Annotated[int, Field(ge=30)] | None = None
     """Probe at most this many clips."""
@@ -55,12 +53,7 @@ class Grid(Section):
 
 
 class Erasure(Section):
-    concepts: Annotated[
-        list[Literal["sentiment", "negation"]], ONE_OR_MORE, Field(min_length=1), DISTINCT
-    ] = [
-        "sentiment",
-        "negation",
-    ]
+    concepts: Choices[Literal["sentiment", "negation"]] = ["sentiment", "negation"]
 
 
 class Bound(Section):
@@ -81,12 +74,7 @@ class Audit(Section):
     subjects: Labels
     """Models, tasks, TASK/SYSTEM or, for `layers` alone, encoders."""
     corpus: Name | None = None
-    probes: Annotated[list[Probe], ONE_OR_MORE, Field(min_length=1), DISTINCT] = [
-        "resynthesis",
-        "checklist",
-        "layers",
-        "grid",
-    ]
+    probes: Choices[Probe] = ["resynthesis", "checklist", "layers", "grid"]
     clips: Annotated[int, Field(ge=10)] | None = None
     """Score at most this many of the corpus's held-out clips."""
     voices: Labels = VOICES

@@ -1,6 +1,6 @@
 """What all sections of a study share."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -34,10 +34,12 @@ def _name(text: str) -> str:
 ONE_OR_MORE = BeforeValidator(_listed)
 DISTINCT = AfterValidator(_distinct)
 
+Item = TypeVar("Item")
 Name = Annotated[str, AfterValidator(_name)]
 Label = Annotated[str, AfterValidator(tidy)]
 Column = Annotated[str, AfterValidator(column_name)]
-Labels = Annotated[list[Label], ONE_OR_MORE, Field(min_length=1), DISTINCT]
+Choices = Annotated[list[Item], ONE_OR_MORE, Field(min_length=1), DISTINCT]
+Labels = Choices[Label]
 Share = Annotated[float, Field(gt=0, lt=1)]
 
 

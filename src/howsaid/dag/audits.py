@@ -1,6 +1,6 @@
 """What each of an audit's rules needs, which depends on the probes that it asks for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from howsaid.config.audits import Audit
@@ -8,6 +8,7 @@ from howsaid.dag.changes import signature
 from howsaid.dag.flow import Flow, Settings
 
 Files = dict[str, str | list[str]]
+_PLANNED_BY = {"subjects", "corpus", "probes", "clips", "layers"}
 
 
 class AuditFlow:
@@ -16,9 +17,8 @@ class AuditFlow:
         self.audit: Audit = flow.study.audits[name]
         self.folder = f"results/audits/{name}"
         self.subjects = self._study.reported(self.audit)
-        self.english = (
-            bool(self.audit.corpus) and self._study.corpora[str(self.audit.corpus)].english
-        )
+        corpus = self._study.corpora.get(self.audit.corpus or "")
+        self.english = bool(corpus and corpus.english)
         self.predictors = [s for s in self.audit.sources if s not in self._study.features]
         self.loadable = [s for s in self.audit.sources if s not in self._study.external]
 
@@ -50,9 +50,8 @@ class AuditFlow:
         return self._at(self.evidence())
 
     def clip_sets(self) -> list[str]:
-        names = ["original"] * (
-            bool(self.audit.corpus) and self.has("resynthesis", "layers", "erasure")
-        )
+        scored = bool(self.audit.corpus) and self.has("resynthesis", "layers", "erasure")
+        names = ["original"] * scored
         names += ["resynthesised"] * (self.has("resynthesis") and self.english)
         names += ["wordless"] * self.has("resynthesis")
         names += ["checklist"] * self.has("checklist", "erasure")
@@ -67,6 +66,24 @@ class AuditFlow:
 
     def erasures(self) -> list[str]:
         return self._at(f"erasure/{source}" for source in self._erasable())
+
+    def shards(self, stage: str) -> list[str]:
+        """What the jobs that work ahead of a stage write. One shard needs no such job."""
+        if not self.audit.corpus:
+            return []
+        limits = [self.audit.clips]
+        if self.has("layers") and stage not in ("resynthesise", "remove_words"):
+            limits.append(self.audit.layers.clips)
+        total = self._flow.clips_in(self.audit.corpus)
+        names = self._flow.shards(max(min(limit or total, total) for limit in limits))
+        return self._at(f"shards/{stage}/{name}" for name in names if len(names) > 1)
+
+    def heard(self, source: str) -> Files:
+        """The clips whose features a source is asked for."""
+        return {
+            "clips": self.clip_sets() if source in self.predictors else [],
+            "targets": self._at(["targets"] * self.has("layers")),
+        }
 
     def plan_inputs(self) -> Files:
         checkpoints = [
@@ -88,18 +105,8 @@ class AuditFlow:
     def plan_settings(self) -> Settings:
         """The plan reads much of the study, so it gets all that this audit refers to."""
         study, sources = self._study, self.audit.sources
-        unread = {
-            "voices",
-            "recogniser",
-            "parser",
-            "error_rate",
-            "checklist",
-            "grid",
-            "bounds",
-            "resynthesis",
-        }
         return {
-            "audit": self.audit.model_dump(mode="json", exclude=unread),
+            "audit": self.audit.model_dump(mode="json", include=_PLANNED_BY),
             "study": study.model_dump(
                 mode="json",
                 include={
@@ -151,7 +158,7 @@ class AuditFlow:
     def _erasable(self) -> list[str]:
         return [source for source in self.loadable if source in self.predictors]
 
-    def _at(self, names: Any) -> list[str]:
+    def _at(self, names: Iterable[str]) -> list[str]:
         return [f"{self.folder}/{name}.parquet" for name in names]
 
 
@@ -174,6 +181,12 @@ class Audits:
             return self._flow.spec(wildcards.source)["model"]
         section = "tasks" if wildcards.source in self._study.tasks else "models"
         return f"results/{section}/{wildcards.source}/model"
+
+    def heard(self, wildcards: Any) -> Files:
+        return self.each[wildcards.audit].heard(wildcards.source)
+
+    def embedded(self, wildcards: Any) -> list[str]:
+        return self.each[wildcards.audit].shards(f"embed/{wildcards.source}")
 
     def layer_settings(self, wildcards: Any) -> Settings:
         source, audit = wildcards.source, self.each[wildcards.audit].audit

@@ -127,10 +127,10 @@ class Flow:
         if model and model.train == "transformer" and model.head_init == "random":
             return []
         return [
-            f"results/features/{feature}/{corpus}/{shard}-of-{self._shards(corpus)}.parquet"
+            f"results/features/{feature}/{corpus}/{shard}.parquet"
             for feature in self._features_of(wildcards.name)
             for corpus in self.study.learners[wildcards.name].corpus or []
-            for shard in range(1, self._shards(corpus) + 1)
+            for shard in self.shards(self.clips_in(corpus))
         ]
 
     def learner_settings(self, wildcards: Any) -> Settings:
@@ -144,6 +144,14 @@ class Flow:
         target = self.study.models[wildcards.name].target
         return {"store": self.study.store, "target": target, "precision": self.study.precision}
 
+    def clips_in(self, corpus: str) -> int:
+        return corpus_state(self.study.corpora[corpus]).clips
+
+    def shards(self, clips: int) -> list[str]:
+        """Their names. The count is a power of two, so it seldom changes as a corpus grows."""
+        count = 2 ** math.ceil(math.log2(max(1, clips / self.study.shard_size)))
+        return [f"{shard}-of-{count}" for shard in range(1, count + 1)]
+
     def clips(self, wildcards: Any) -> int:
         """About how many clips a job reads, for sizing its resources."""
         if hasattr(wildcards, "corpus"):
@@ -152,16 +160,14 @@ class Flow:
             names = [name for name in [self.study.audits[wildcards.audit].corpus] if name]
         else:
             names = self.study.learners[wildcards.name].corpus or []
-        total = sum(corpus_state(self.study.corpora[name]).clips for name in names)
-        return total // int(getattr(wildcards, "shards", 1))
+        return sum(map(self.clips_in, names)) // int(getattr(wildcards, "shards", 1))
 
     def sized(self, base: int, per_thousand_clips: float) -> Any:
         """A resource that grows with the input, and by half on each retry."""
 
         def resource(wildcards: Any, attempt: int) -> int:
-            return round(
-                (base + per_thousand_clips * self.clips(wildcards) / 1000) * 1.5 ** (attempt - 1)
-            )
+            first = base + per_thousand_clips * self.clips(wildcards) / 1000
+            return round(first * 1.5 ** (attempt - 1))
 
         return resource
 
@@ -171,10 +177,6 @@ class Flow:
         if name in self.study.tasks:
             return self.study.tasks[name].features
         return [encoder for encoder in [self.study.models[name].encoder] if encoder]
-
-    def _shards(self, corpus: str) -> int:
-        clips = corpus_state(self.study.corpora[corpus]).clips
-        return 2 ** math.ceil(math.log2(max(1, clips / self.study.shard_size)))
 
 
 def _slug(kind: str, name: str) -> str:

@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from howsaid.config.study import Study
 from howsaid.dag.outputs import REPORT
 from howsaid.errors import InputError, plain_cause
 from howsaid.files import FAILURES
-from howsaid.fingerprint import PACKAGE, PIPELINE
+from howsaid.fingerprint import PACKAGE, PIPELINE, digest
 
 # The system releases this lock when a run is killed, which Snakemake's own lock is not.
 _lock = FileLock(".snakemake/howsaid.lock", blocking=False)
@@ -23,13 +24,25 @@ _NEED_NO_CORPUS = {"all", "download", "draw", "figures", "write_report"}
 
 def study_of(workflow: Any) -> Study:
     """The user's study files replace the demo. They are read again, so that ids stay text."""
-    # For envs/howsaid.post-deploy.sh, which runs from a copy.
-    os.environ.update(HOWSAID_ENVS=str(PIPELINE / "envs"), HOWSAID_PACKAGE=str(PACKAGE))
+    if any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method):
+        _lend_package()
     given = workflow.config_settings
     try:
         return load_study(given.configfiles or [PIPELINE / "config.yaml"], given.config)
     except InputError as error:
         raise SystemExit(f"The study cannot run. {error}") from None
+
+
+def _lend_package() -> None:
+    """Tell envs/howsaid.post-deploy.sh and the jobs where this howsaid is.
+
+    The link shows them the package without the libraries that may be installed beside it.
+    """
+    folder = Path(".snakemake/package", digest(str(PACKAGE))).resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        (folder / "howsaid").symlink_to(PACKAGE)
+    os.environ.update(HOWSAID_ENVS=str(PIPELINE / "envs"), HOWSAID_PATH=str(folder))
 
 
 def begin(workflow: Any, study: Study) -> None:

@@ -19,9 +19,7 @@ _TASK_TABLES = (
 
 
 class Outputs:
-    """A scope is a folder under results/: `summary`, `tasks/NAME`, `models/NAME` or
-    `audits/NAME`.
-    """
+    """A scope is a folder under results/: `summary`, or a task's, a model's or an audit's."""
 
     def __init__(self, flow: Flow, audits: Audits) -> None:
         study = self._study = flow.study

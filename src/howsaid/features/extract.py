@@ -32,6 +32,7 @@ Spec = dict[str, Any]
 Describe = Callable[[list[Samples]], list[Row]]
 
 _CPU_BATCH_SECONDS, _GPU_BATCH_SECONDS = 20, 600
+_TURNS = 4
 
 
 def settle_precision(spec: Spec, store: Path) -> Spec:
@@ -98,7 +99,9 @@ class Features:
             if torch.cuda.is_available():
                 seconds, workers = _GPU_BATCH_SECONDS, min(2, workers)
             settings["batch_seconds"] = seconds
-        batches = batched(clips, lambda clip: clip.seconds, seconds)
+        # A few clips are cut finer, or one worker would finish long after the others.
+        share = sum(clip.seconds for clip in clips) / (_TURNS * workers)
+        batches = batched(clips, lambda clip: clip.seconds, min(seconds, max(seconds / 4, share)))
         if self._kind.network:
             # A batch for each core is faster than all cores on each product.
             torch.set_num_threads(max(1, self._cores // min(workers, len(batches))))

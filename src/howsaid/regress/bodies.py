@@ -49,8 +49,12 @@ class TunedBody:
         self.parameters = encoder.parameters
 
     def steps(self, rows: list[int]) -> list[list[int]]:
-        """Cut a batch into the parts that go through the network at once."""
-        return batched(rows, lambda row: self._seconds(self._clips[row]), self._step_seconds)
+        """Cut a batch into the parts that go through the network at once.
+
+        All but the last are run twice, so the last is a full one.
+        """
+        parts = batched(rows[::-1], lambda row: self._seconds(self._clips[row]), self._step_seconds)
+        return [part[::-1] for part in reversed(parts)]
 
     def pooled(self, rows: list[int], *, training: bool) -> Tensor:
         encoder, frames = self._encoder, self._cached_frames()

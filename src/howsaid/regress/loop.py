@@ -1,6 +1,4 @@
-"""Adam on the CCC loss, keeping the epoch that is best on dev. Seeded step by step, so
-resumable.
-"""
+"""Adam on the CCC loss, keeping the best epoch on dev. Each step is seeded, so it resumes."""
 
 import time
 from collections.abc import Callable

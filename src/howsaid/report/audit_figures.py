@@ -1,6 +1,4 @@
-"""Figures of an audit. A painter is named for the table that it draws; its docstring is its
-caption.
-"""
+"""Figures of an audit. A painter is named for its table; its docstring is its caption."""
 
 import numpy as np
 import polars as pl
@@ -24,6 +22,9 @@ from howsaid.report.style import (
     shared_legend,
     short,
 )
+
+_WRITTEN = {"annot": True, "cbar": False}
+_SHARES = {"cmap": "Blues", "vmin": 0, "vmax": 1}
 
 
 def reliance(tables: Tables) -> Drawn:
@@ -95,17 +96,7 @@ def grid(tables: Tables) -> Drawn:
     parts = groups(data, "subject", "output")
     figure, axes = panels(len(parts), 4.2, 0.2 * data["tone"].n_unique() + 0.8, columns=2)
     for axis, (title, rows) in zip(axes, parts, strict=True):
-        heatmap(
-            axis,
-            rows,
-            "tone",
-            "polarity",
-            "mean",
-            cmap="cividis",
-            annot=True,
-            fmt=".2f",
-            cbar=False,
-        )
+        heatmap(axis, rows, "tone", "polarity", "mean", cmap="cividis", fmt=".2f", **_WRITTEN)
         axis.set_title(title)
     return Drawn(figure, data)
 
@@ -134,7 +125,7 @@ def layers(tables: Tables) -> Drawn:
     for axis, (title, rows) in zip(axes, parts, strict=True):
         cells = pl.concat([rows, floors.filter(subject=rows["subject"][0])], how="diagonal")
         axis.set_facecolor("#cccccc")
-        heatmap(axis, cells, "feature", "layer", "r2", cmap="Blues", vmin=0, vmax=1)
+        heatmap(axis, cells, "feature", "layer", "r2", **_SHARES)
         axis.set(title=title, xlabel="layer")
     return Drawn(figure, tables["layers"])
 
@@ -199,19 +190,7 @@ def follows(tables: Tables) -> Drawn:
     )
     figure, axes = panels(len(parts), 1.5 + 0.7 * data["member"].n_unique(), 2.6)
     for axis, (title, rows) in zip(axes, parts, strict=True):
-        heatmap(
-            axis,
-            rows,
-            "rule",
-            "member",
-            "share",
-            cmap="Blues",
-            vmin=0,
-            vmax=1,
-            annot=True,
-            fmt=".0%",
-            cbar=False,
-        )
+        heatmap(axis, rows, "rule", "member", "share", fmt=".0%", **_SHARES, **_WRITTEN)
         axis.set_title(title)
     return Drawn(figure, data)
 

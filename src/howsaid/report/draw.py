@@ -1,4 +1,4 @@
-"""Writing a scope's figures (PNG, PDF, and their data) and its tables (CSV, LaTeX)."""
+"""Writing a scope's figures (PNG, PDF, data and caption) and its tables (CSV, LaTeX)."""
 
 import inspect
 import shutil
@@ -12,9 +12,9 @@ from howsaid.files import write_json
 from howsaid.parallel import spread
 from howsaid.report import audit_figures, learner_figures
 from howsaid.report.paper_tables import paper_tables
-from howsaid.report.results import Results, Tables, read_tables
+from howsaid.report.results import FIGURE_LIST, Results, Tables, read_tables
 from howsaid.report.style import apply_style
-from howsaid.spreadsheet import to_csv
+from howsaid.spreadsheet import write_csv
 
 _PAINTERS = {
     "summary": learner_figures.SUMMARY,
@@ -37,7 +37,7 @@ def draw_scope(scope: str, paths: list[str], *, synthetic: bool) -> None:
     if section in ("tasks", "models"):
         notes.append(f"Protocol: {tables['scores']['protocol'][0]}.")
     apply_style()
-    captions = {}
+    names = []
     for painter in _PAINTERS[section]:
         name = painter.__name__
         if section == "audits" and (name not in tables or tables[name].is_empty()):
@@ -51,9 +51,11 @@ def draw_scope(scope: str, paths: list[str], *, synthetic: bool) -> None:
             drawn.figure.savefig(folder / f"{name}.png", dpi=160)
             drawn.figure.set_layout_engine("none")  # The layout is done; doing it again is slow.
             drawn.figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
-        (folder / f"{name}.csv").write_text(to_csv(drawn.data), encoding="utf-8")
-        captions[name] = " ".join((inspect.getdoc(painter) or "").split())
-    write_json(captions, folder / "captions.json")
+        write_csv(drawn.data, folder / f"{name}.csv")
+        caption = " ".join((inspect.getdoc(painter) or "").split())
+        (folder / f"{name}.txt").write_text(f"{caption}\n", encoding="utf-8")
+        names.append(name)
+    write_json(names, folder / FIGURE_LIST)
     _export(tables | paper_tables(section, tables), _emptied(Path("results/tables", scope)))
 
 
@@ -63,10 +65,9 @@ def _draw_listed(tables: dict[str, list[str]], synthetic: bool, scope: str) -> N
 
 def _export(tables: Tables, folder: Path) -> None:
     for name, table in tables.items():
-        (folder / f"{name}.csv").write_text(to_csv(table), encoding="utf-8")
+        write_csv(table, folder / f"{name}.csv")
         if 0 < len(table) <= _MOST_LATEX_ROWS and name != "predictions":
-            latex = _latex(table)
-            (folder / f"{name}.tex").write_text(latex, encoding="utf-8")
+            (folder / f"{name}.tex").write_text(_latex(table), encoding="utf-8")
 
 
 def _latex(table: pl.DataFrame) -> str:

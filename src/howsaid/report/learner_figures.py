@@ -21,6 +21,8 @@ from howsaid.report.style import (
 )
 from howsaid.systems import FINAL
 
+_UA_BOUNDS = ("ua_low", "ua_high")
+
 
 def systems(tables: Tables) -> Drawn:
     """Unweighted accuracy of each member, of each rule over all members, and of the final system,
@@ -30,7 +32,7 @@ def systems(tables: Tables) -> Drawn:
     data = data.select("system", "kind", "ua", "ua_low", "ua_high")
     figure, (axis,) = panels(1, 6.5, 0.24 * len(data) + 0.8)
     colours = {"final": RED, "member": GREY, "fusion": BLUE}
-    intervals(axis, data, "ua", "system", "kind", colours, ("ua_low", "ua_high"), dodge=False)
+    intervals(axis, data, "ua", "system", "kind", colours, _UA_BOUNDS, dodge=False)
     axis.xaxis.set_major_formatter(PercentFormatter(1, 0))
     axis.set_xlabel("unweighted accuracy")
     shared_legend(figure, [axis])
@@ -168,6 +170,25 @@ def speakers(tables: Tables) -> Drawn | None:
     return Drawn(figure, data)
 
 
+def tasks(tables: Tables) -> Drawn | None:
+    """Unweighted accuracy of each task's final system and of its best member, with 95%
+    intervals.
+    """
+    scores = tables["scores"]
+    if scores["task"].n_unique() < 2:
+        return None
+    best = (pl.col("system") == pl.col("best_member").first().over("task")).fill_null(False)
+    kind = pl.col("kind").replace("member", "best member")
+    data = scores.filter(best | (pl.col("system") == FINAL))
+    data = data.select("task", "system", kind, "ua", "ua_low", "ua_high", "protocol")
+    figure, (axis,) = panels(1, 6.5, 0.2 * len(data) + 0.8)
+    intervals(axis, data, "ua", "task", "kind", {FINAL: RED, "best member": GREY}, _UA_BOUNDS)
+    axis.xaxis.set_major_formatter(PercentFormatter(1, 0))
+    axis.set_xlabel("unweighted accuracy")
+    shared_legend(figure, [axis])
+    return Drawn(figure, data)
+
+
 def wins(tables: Tables) -> Drawn | None:
     """How often a rule's UA or WA is above the best single member's, over all tasks and subsets of
     members.
@@ -212,6 +233,6 @@ def training(tables: Tables) -> Drawn:
     return Drawn(figure, pl.concat([curve, tables["predictions"]], how="diagonal"))
 
 
-SUMMARY: list[Painter] = [wins]
+SUMMARY: list[Painter] = [tasks, wins]
 TASK: list[Painter] = [systems, confusion, uncertainty, trust, layers, speakers]
 MODEL: list[Painter] = [training]

@@ -17,9 +17,7 @@ def paper_tables(section: str, tables: Tables) -> Tables:
 
 
 def _ensemble_tables(scores: pl.DataFrame) -> Tables:
-    """Table 1: single members. Table 2: each rule over each subset. Cells are UA / WA in
-    percent.
-    """
+    """Table 1 has the members, Table 2 each rule over each subset, as UA / WA in percent."""
     parts = pl.col("system").str.split("/").list
     ua, wa = ((100 * pl.col(name)).round(1) for name in ("ua", "wa"))
     scores = scores.with_columns(

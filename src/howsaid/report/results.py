@@ -9,9 +9,11 @@ from pydantic import BaseModel
 
 from howsaid.config.study import Study
 from howsaid.errors import InputError
-from howsaid.files import read_json, read_table
+from howsaid.files import read_table
+from howsaid.formats import RESULTS_FORMAT, read_versioned
 
 Tables = dict[str, pl.DataFrame]
+FIGURE_LIST = "figures.json"  # In each scope's folder: its figures' names, in the order shown.
 
 
 def read_tables(paths: list[str]) -> Tables:
@@ -34,7 +36,7 @@ class Results(BaseModel):
 
     @cached_property
     def check(self) -> dict[str, Any]:
-        return read_json("results/check.json")
+        return read_versioned(Path("results/check.json"), RESULTS_FORMAT)
 
     def of(self, section: str) -> dict[str, Tables]:
         """The tables of each task, model or audit."""

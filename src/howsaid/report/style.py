@@ -59,9 +59,8 @@ def panels(
 def groups(table: pl.DataFrame, *keys: str) -> list[tuple[str, pl.DataFrame]]:
     """The first panels' worth of a table's parts, each with a title."""
     parts = table.partition_by(*keys, as_dict=True)
-    return [(short(": ".join(map(str, key)), 44), part) for key, part in parts.items()][
-        :MOST_PANELS
-    ]
+    titled = [(short(": ".join(map(str, key)), 44), part) for key, part in parts.items()]
+    return titled[:MOST_PANELS]
 
 
 def short(label: str, most: int = 30) -> str:

@@ -8,7 +8,7 @@ from typing import TypeVar
 import polars as pl
 
 from howsaid import audio
-from howsaid.clips import AUDIO_COLUMNS
+from howsaid.clips import AUDIO_SCHEMA
 from howsaid.parallel import spread
 from howsaid.store import Row, Shelf, Workplace
 
@@ -25,9 +25,7 @@ def make_audio(
     folder: Path,
     place: Workplace,
 ) -> pl.DataFrame:
-    """The audio columns for each of `keys`. Missing sounds are rendered in the order of
-    `orders`.
-    """
+    """The audio columns for each of `keys`. What is missing is rendered as `orders` lists it."""
 
     def compute(missing: list[str]) -> Iterator[tuple[str, Row]]:
         lacking = set(missing)
@@ -45,8 +43,7 @@ def make_audio(
             path = folder / f"{row['audio_key']}.flac"
             path.write_bytes(row["flac"])
             rows.append((row["audio_key"], str(path), row["audio_seconds"], None, None, None))
-    types = [pl.String, pl.String, pl.Float64, pl.String, pl.Float64, pl.Float64]
-    return pl.DataFrame(rows, schema=dict(zip(AUDIO_COLUMNS, types, strict=True)), orient="row")
+    return pl.DataFrame(rows, AUDIO_SCHEMA, orient="row")
 
 
 def _rendered(

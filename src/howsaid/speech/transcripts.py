@@ -47,9 +47,8 @@ def word_errors(reference: str | None, recognised: str | None) -> tuple[int | No
     if reference is None or recognised is None or not bare_words(reference):
         return None, None
     edits = jiwer.process_words(bare_words(reference), bare_words(recognised))
-    return edits.substitutions + edits.deletions + edits.insertions, len(
-        bare_words(reference).split()
-    )
+    errors = edits.substitutions + edits.deletions + edits.insertions
+    return errors, len(edits.references[0])
 
 
 def text_of(transcripts: pl.DataFrame, source: str) -> pl.Series:

@@ -14,16 +14,15 @@ from typing import Any, Literal
 import polars as pl
 from pydantic import BaseModel
 
-from howsaid.errors import InputError
-from howsaid.files import PathLike, read_json, read_table, write_json, write_table
+from howsaid.files import PathLike, read_table, write_json, write_table
+from howsaid.formats import SUBJECT_FORMAT, read_versioned
 from howsaid.hub import Pin, model_files
 
-FORMAT = 1
 CARD = "subject.json"
 
 
 class Card(BaseModel):
-    format: int = FORMAT
+    format: int = SUBJECT_FORMAT
     kind: Literal["head", "classifier"]
     features: dict[str, dict[str, Any]]
     outputs: list[str]
@@ -39,10 +38,7 @@ def find_subject(path: PathLike) -> Path | None:
 
 
 def read_card(folder: Path) -> Card:
-    content = read_json(folder / CARD)
-    if content["format"] > FORMAT:
-        raise InputError(f"{folder} was saved by a later howsaid (format {content['format']}).")
-    return Card.model_validate(content)
+    return Card.model_validate(read_versioned(folder / CARD, SUBJECT_FORMAT))
 
 
 def write_card(card: Card, folder: Path, clips: pl.DataFrame | None = None) -> None:

@@ -12,7 +12,7 @@ from howsaid.arrays import Array
 from howsaid.audio import RATE, fit_range
 from howsaid.clips import clips_of, in_reading_order
 from howsaid.errors import InputError, some
-from howsaid.spreadsheet import to_csv
+from howsaid.spreadsheet import write_csv
 from howsaid.tables import ORIGIN, numbers, read_user_table
 
 
@@ -32,9 +32,7 @@ def export(clip_sets: Mapping[str, pl.DataFrame], folder: Path) -> None:
         clips.select(file="audio/" + pl.col("audio_key") + ".wav", clipset=pl.lit(name))
         for name, clips in clip_sets.items()
     )
-    (folder / "clips.csv").write_text(
-        to_csv(listed.unique("file", keep="first", maintain_order=True))
-    )
+    write_csv(listed.unique("file", keep="first", maintain_order=True), folder / "clips.csv")
 
 
 def read_back(path: Path, clip_sets: Mapping[str, pl.DataFrame]) -> Returned:

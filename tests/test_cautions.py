@@ -3,7 +3,7 @@ import polars as pl
 from howsaid.config.load import parse_study
 from howsaid.dag.audits import AuditFlow
 from howsaid.dag.flow import Flow
-from howsaid.report.findings import cautions
+from howsaid.report.cautions import cautions
 from howsaid.report.results import Results
 
 STUDY = parse_study(
