@@ -17,7 +17,7 @@ rule train:
     threads: workflow.cores
     resources:
         gpu=1,
-        mem_mb=flow.sized(16000, 50),
+        mem_mb=flow.training_memory,
         runtime=flow.sized(60, 10),
     params:
         settings=flow.learner_settings,

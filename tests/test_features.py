@@ -83,7 +83,7 @@ def test_undefined_features_are_null_then_imputed_from_training(
     )
     assert features.table()[pitch].is_not_null().to_list() == usual.tolist()
     x, column = features.block(ALL), features.columns().index(pitch)
-    view = NumbersView.fit(Source(spec["kind"], features.columns(), lambda _: x[usual]))
+    view, _ = NumbersView.fit(Source(spec["kind"], features.columns(), lambda _: x[usual]))
     seen = view(features.block)
     assert seen.shape[1] == width
     assert np.isfinite(seen).all()

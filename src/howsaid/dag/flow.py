@@ -171,6 +171,10 @@ class Flow:
 
         return resource
 
+    def training_memory(self, wildcards: Any, attempt: int) -> int:
+        whole = self.study.models[wildcards.name].train == "transformer"
+        return self.sized(16000 if whole else 6000, 50)(wildcards, attempt)
+
     def _features_of(self, name: str) -> list[str]:
         if name in self.study.features:
             return [name]
