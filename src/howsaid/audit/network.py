@@ -1,8 +1,8 @@
 """The paper's probe: a network of 768 and 128 hidden units for each feature.
 
 The networks of one layer share their input, so a GPU trains them all in the same products. Each
-keeps its own learning rate and its own best epoch. Gradients are written out by hand into
-buffers that fused Adam reads, which spares autograd's copies.
+keeps its own learning rate and its own best epoch. Gradients are written out by hand, which
+spares autograd's bookkeeping.
 """
 
 from itertools import pairwise
@@ -13,6 +13,7 @@ from torch import Tensor
 
 from howsaid.arrays import Array
 from howsaid.nets.arithmetic import best_device
+from howsaid.nets.products import linear
 from howsaid.parallel import spread
 
 HIDDEN = (768, 128)
@@ -59,8 +60,6 @@ def _train(x: list[Tensor], y: list[Tensor], epochs: int, seed: int) -> Tensor:
     count, device = len(y[0]), x[0].device
     stacks = [w.to(device).repeat(count, 1, 1) for w in starting_weights(x[0].shape[1], seed)]
     scale = torch.ones(count, 1, 1, device=device)
-    for stack in stacks:
-        stack.grad = torch.zeros_like(stack)
     optimiser = torch.optim.Adam(stacks, LEARNING_RATE, fused=True)
     best, stale, rng = np.full(count, np.inf), np.zeros(count, int), np.random.default_rng(seed)
     kept = torch.zeros(count, len(x[2]), 1, device=device)
@@ -88,7 +87,7 @@ def _outputs(stacks: list[Tensor], scale: Tensor, x: Tensor) -> Tensor:
 def _activations(stacks: list[Tensor], scale: Tensor, x: Tensor) -> list[Tensor]:
     layers = [x.expand(len(stacks[0]), -1, -1)]
     for weight, bias in zip(stacks[::2], stacks[1::2], strict=True):
-        sums = torch.baddbmm(bias, layers[-1], weight).mul_(scale)
+        sums = _product(layers[-1], weight).add_(bias).mul_(scale)
         layers.append(sums if weight is stacks[-2] else sums.relu_())
     return layers
 
@@ -99,7 +98,10 @@ def _write_gradients(stacks: list[Tensor], scale: Tensor, x: Tensor, y: Tensor) 
     delta = (output - y).nan_to_num_() * (2 / len(x))
     for layer in reversed(range(len(inputs))):
         weight, bias = stacks[2 * layer : 2 * layer + 2]
-        torch.bmm(inputs[layer].mT, delta, out=weight.grad)
-        torch.sum(delta, 1, keepdim=True, out=bias.grad)
+        weight.grad, bias.grad = _product(inputs[layer].mT, delta), delta.sum(1, keepdim=True)
         if layer:
-            delta = (delta.mul_(scale) @ weight.mT).mul_(inputs[layer] > 0)
+            delta = _product(delta.mul_(scale), weight.mT).mul_(inputs[layer] > 0)
+
+
+def _product(left: Tensor, right: Tensor) -> Tensor:
+    return left @ right if len(left) > 1 else linear(left[0], right[0].T)[None]

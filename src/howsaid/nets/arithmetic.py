@@ -1,10 +1,9 @@
 """Where a network runs, and in which precision its products are taken."""
 
-from collections.abc import Callable
-
 import torch
 from torch import Tensor
-from torch.nn import functional
+
+from howsaid.nets import products
 
 
 def best_device() -> torch.device:
@@ -38,11 +37,8 @@ class Arithmetic:
     def operand(self, tensor: Tensor) -> Tensor:
         return tensor.to(self.dtype).to(self._native)
 
-    def apply(
-        self, product: Callable[..., Tensor], inputs: Tensor, *weights: Tensor | None
+    def linear(
+        self, inputs: Tensor, weight: Tensor, bias: Tensor | None = None, *, gelu: bool = False
     ) -> Tensor:
-        """Take a product of `inputs` with weights that are operands already."""
-        return product(self.operand(inputs), *weights).to(self.dtype)
-
-    def linear(self, inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-        return self.apply(functional.linear, inputs, weight, bias)
+        """`weight` and `bias` are operands already."""
+        return products.linear(self.operand(inputs), weight, bias, gelu=gelu).to(self.dtype)

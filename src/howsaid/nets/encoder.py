@@ -20,6 +20,7 @@ from torch.nn import functional
 from howsaid.audio import Samples
 from howsaid.errors import InputError
 from howsaid.files import read_json, write_json
+from howsaid.nets import products
 from howsaid.nets.architecture import read_architecture
 from howsaid.nets.arithmetic import Arithmetic, best_device
 from howsaid.nets.checkpoint import read_weights, require
@@ -151,15 +152,17 @@ class Encoder:
         weight, bias = (self.weights[name] for name in pair(module))
         return functional.layer_norm(hidden, weight.shape, weight, bias, self.shape.layer_norm_eps)
 
-    def _linear(self, inputs: Tensor, block: int, part: str) -> Tensor:
+    def _linear(self, inputs: Tensor, block: int, part: str, *, gelu: bool = False) -> Tensor:
         arithmetic = self._arithmetic[block]
-        names = [name for name in pair(f"encoder.layers.{block}.{part}") if name in self.weights]
-        if block < self.frozen:
-            return arithmetic.linear(inputs, *(self._operands[name] for name in names))
-        return arithmetic.linear(inputs, *(arithmetic.operand(self.weights[n]) for n in names))
+        operands = [
+            self._operands[name] if block < self.frozen else arithmetic.operand(self.weights[name])
+            for name in pair(f"encoder.layers.{block}.{part}")
+            if name in self.weights
+        ]
+        return arithmetic.linear(inputs, *operands, gelu=gelu)
 
     def _feed_forward(self, hidden: Tensor, _lengths: list[int], block: int) -> Tensor:
-        wide = functional.gelu(self._linear(hidden, block, self._parts.widen))
+        wide = self._linear(hidden, block, self._parts.widen, gelu=True)
         return self._linear(wide, block, self._parts.narrow)
 
     def _attend(self, hidden: Tensor, lengths: list[int], block: int) -> Tensor:
@@ -176,8 +179,7 @@ class Encoder:
             bias = None
             if self.shape.model_type == "wavlm":
                 bias = arithmetic.operand(self._position_bias(clip, block))
-            heads = functional.scaled_dot_product_attention(query, key, value, bias)
-            mixed.append(heads[0].transpose(0, 1).flatten(1))
+            mixed.append(products.attention(query[0], key[0], value[0], bias))
         return self._linear(torch.cat(mixed), block, f"{attention}.out_proj")
 
     def _by_head(self, hidden: Tensor) -> Tensor:
