@@ -52,7 +52,7 @@ def of_function(prepare: Callable[[], Run], runs: int = 3) -> Cost:
 
 def median(costs: Sequence[Cost]) -> Cost:
     seconds = statistics.median(cost.seconds for cost in costs)
-    return Cost(seconds, max(cost.gigabytes for cost in costs), costs[-1].result)
+    return Cost(seconds, max(cost.gigabytes for cost in costs), costs[0].result)
 
 
 def compared(work: str, ours: Cost, peer: Cost, agreement: str) -> dict[str, Any]:

@@ -40,7 +40,7 @@ _LARGE = {
 
 
 def base(bench: Bench) -> Iterator[dict]:
-    yield from _every_layer(bench, "wav2vec2-base-960h", fetch_model(W2V2["model"]), 80)
+    yield from _every_layer(bench, "wav2vec2-base-960h", fetch_model(W2V2["model"]), 160)
 
 
 def large(bench: Bench) -> Iterator[dict]:
@@ -49,7 +49,7 @@ def large(bench: Bench) -> Iterator[dict]:
         torch.manual_seed(0)
         transformers.Wav2Vec2Model(transformers.Wav2Vec2Config(**_LARGE)).save_pretrained(folder)
         transformers.Wav2Vec2FeatureExtractor(return_attention_mask=True).save_pretrained(folder)
-    yield from _every_layer(bench, "wav2vec2-large, random", fetch_model(str(folder)), 40)
+    yield from _every_layer(bench, "wav2vec2-large, random", fetch_model(str(folder)), 80)
 
 
 def transcription(bench: Bench) -> Iterator[dict]:
@@ -131,6 +131,7 @@ def _ours(spec: Spec, clips: pl.DataFrame, place: Workplace) -> Run:
     def run() -> Array | list[str]:
         shutil.rmtree(place.store, ignore_errors=True)
         features = Features(spec, clips, place)
+        features.fill()
         if spec["kind"] == "ctc":
             return features.table()["text"].to_list()
         return np.array([features.block(f"mean_{n}") for n in layers_among(features.columns())])

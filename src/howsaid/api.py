@@ -65,6 +65,7 @@ def embed(
     }
     with _workplace(store, cores) as place:
         features = Features(spec, loose_clips(_listed(audio), place), place)
+        features.fill()
         return {name: features.block(name) for name in features.columns()}
 
 
