@@ -22,6 +22,7 @@ from howsaid.features import embeddings
 from howsaid.features.extract import Features, Spec
 from howsaid.hub import Pin, fetch_model
 from howsaid.nets.arithmetic import fast_precision
+from howsaid.nets.products import linear
 from howsaid.speech.transcripts import word_errors
 from howsaid.store import Workplace
 
@@ -76,7 +77,8 @@ def matrix_rate(bench: Bench) -> Iterator[dict]:
     """The encoder's arithmetic a second, beside that of one large product."""
     clips, pin = _cut(bench, "mixed", 160), fetch_model(W2V2["model"])
     describe = embeddings.make(pin["path"], "float32", None, 20)
-    with FlopCounterMode(display=False) as counter:  # It leaves out the CPU's attention.
+    counted = {torch.ops.mkldnn._linear_pointwise: _operations}
+    with FlopCounterMode(display=False, custom_mapping=counted) as counter:  # Not fused attention.
         describe([clip.samples() for clip in clips_of(clips)])
     for precision in PRECISIONS:
         ours = of_function(partial(_ours, _spec(pin, precision), clips, _cold(bench)))
@@ -189,12 +191,16 @@ def _peer_texts(pin: Pin, clips: pl.DataFrame, size: int) -> Run:
     return run
 
 
-def _product(precision: str, side: int = 4096) -> Run:
+def _operations(inputs: torch.Size, weight: torch.Size, *_: object, **__: object) -> int:
+    return 2 * inputs.numel() * weight[0]
+
+
+def _product(precision: str, side: int = 2048, repeats: int = 20) -> Run:
     matrix = torch.randn(side, side).to(getattr(torch, precision))
-    out = torch.zeros_like(matrix)
 
     def run() -> int:
-        torch.mm(matrix, matrix.T, out=out)
-        return 2 * side**3
+        for _ in range(repeats):
+            linear(matrix, matrix)
+        return repeats * _operations(matrix.shape, matrix.shape)
 
     return run
