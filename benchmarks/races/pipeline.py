@@ -31,7 +31,7 @@ def pipeline(bench: Bench) -> Iterator[dict]:
 
     yield timed("check, cold", "check", "study.yaml")
     yield timed("check, again", "check", "study.yaml", runs=3)
-    yield timed("Download and list the clips", "run", "--until", "download", "corpus", "split")
+    yield timed("Download and list the clips", "run", "--until", "download", "split")
     yield timed("Features, cold", "run", "--until", "extract", "embed")
     yield timed("The tuned recipe, 7 fits of 3 members", "run", "--until", "classify")
     yield timed("Scores, figures and report", "run")

@@ -25,8 +25,8 @@ def linear(
     elif _needs_gradient(inputs, weight):
         sums = _Linear.apply(inputs, weight, bias)
     else:
-        after = ("gelu", [], "none") if gelu else ("none", [], "")
-        return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, *after)
+        after, approximation = ("gelu", "none") if gelu else ("none", "")
+        return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, after, [], approximation)
     return functional.gelu(sums) if gelu else sums
 
 
