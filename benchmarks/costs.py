@@ -1,5 +1,6 @@
 """Measuring the time and the memory of a command, or of a function in a process of its own."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from contextlib import suppress
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import psutil
 
@@ -48,6 +50,12 @@ def of_function(prepare: Callable[[], Run], runs: int = 3) -> Cost:
     """
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(_timed, prepare, runs).result()
+
+
+def of_torch_peer(prepare: Callable[[], Run]) -> Cost:
+    """With torch as it comes: importing howsaid turns its huge pages on."""
+    with patch.dict(os.environ, THP_MEM_ALLOC_ENABLE="0"):
+        return of_function(prepare)
 
 
 def median(costs: Sequence[Cost]) -> Cost:

@@ -12,7 +12,7 @@ import soundfile
 import torch
 import transformers
 from common import W2V2, Bench
-from costs import Cost, Run, compared, of_function
+from costs import Cost, Run, compared, of_function, of_torch_peer
 from torch.utils.flop_counter import FlopCounterMode
 
 from howsaid.arrays import Array, layers_among
@@ -143,7 +143,7 @@ def _ours(spec: Spec, clips: pl.DataFrame, place: Workplace) -> Run:
 
 def _best_peer(prepare: partial[Run]) -> tuple[Cost, str]:
     """The faster way's cost, with the result of single clips, which padding does not change."""
-    single, batched = (of_function(partial(prepare, size)) for size in (1, BATCH))
+    single, batched = (of_torch_peer(partial(prepare, size)) for size in (1, BATCH))
     if single.seconds <= batched.seconds:
         return single, "single"
     return batched._replace(result=single.result), "batched"

@@ -10,7 +10,7 @@ import polars as pl
 import torch
 import transformers
 from common import W2V2, Bench
-from costs import Run, compared, of_function
+from costs import Run, compared, of_function, of_torch_peer
 from sklearn.linear_model import RidgeCV
 from sklearn.svm import SVC
 from torch import Tensor, nn
@@ -40,7 +40,7 @@ def fine_tuning(bench: Bench) -> Iterator[dict]:
     model, folder = Path(fetch_model(W2V2["model"])["path"]), bench.folder("tuning")
     for corpus in ("emodb", "ravdess"):
         clips = bench.clips(corpus, layout=corpus).head(len(TRAIN + DEV))
-        peer = of_function(partial(_peer_epoch, model, clips))
+        peer = of_torch_peer(partial(_peer_epoch, model, clips))
         for epoch in ("first", "later"):
             ours = of_function(partial(_our_epoch, model, clips, folder, epoch == "first"))
             work = f"Fine-tuning on {corpus}, {epoch} epoch, {fast_precision()}"
@@ -50,7 +50,7 @@ def fine_tuning(bench: Bench) -> Iterator[dict]:
 def networks(bench: Bench) -> Iterator[dict]:
     """One layer. Both sides take the layers one after another."""
     ours = of_function(partial(our_networks, bench.place.cores))
-    peer = of_function(plain_networks)
+    peer = of_torch_peer(plain_networks)
     yield compared("Probe networks", ours, peer, _rmses(ours.result, peer.result))
 
 

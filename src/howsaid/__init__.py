@@ -1,5 +1,6 @@
 """Does a speech model hear the tone, or read the words? See docs/python.md."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -7,6 +8,9 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "embed", "fuse", "load_results", "predict"]
+
+# Huge pages save an encoder a tenth of its time on a CPU. torch reads this at its first tensor.
+os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 
 def __getattr__(name: str) -> Any:
