@@ -3,7 +3,6 @@
 # requirements: 1571578480 6515
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - uv

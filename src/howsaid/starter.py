@@ -22,6 +22,7 @@ _NOT_LABELS = {"file", "start", "end", "speaker", "text", "sentence", "split", "
 _LIKELY = ("emotion", "label", "class")
 _DIMENSIONS = ("arousal", "valence", "dominance")
 _FEWEST_RATINGS = 12
+_EXAMPLE = pl.DataFrame({ORIGIN: "example", "speaker": ["a", "b"], "emotion": ["happy", "sad"]})
 
 
 def write_starter(folder: Path, source: Path | None) -> Path:
@@ -64,9 +65,6 @@ def write_starter(folder: Path, source: Path | None) -> Path:
     write_json(Study.model_json_schema(), folder / SCHEMA)
     (folder / STUDY).write_text(text, encoding="utf-8")
     return folder / STUDY
-
-
-_EXAMPLE = pl.DataFrame({"speaker": ["a", "b"], "emotion": ["happy", "sad"]})
 
 
 def _recognise(source: Path) -> tuple[Corpus, pl.DataFrame] | None:
