@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Iterator
 
-import numpy as np
 import polars as pl
 from common import HOWSAID, W2V2, Bench, shipped
 from costs import median, of_command
@@ -54,5 +53,5 @@ def precision(bench: Bench) -> Iterator[dict]:
     results = bench.run("precision", study, f"{MODEL}/scores.parquet")
     scores = pl.read_parquet(results / "tasks/emotion/scores.parquet").filter(kind="member")
     answers = pl.read_parquet(results / "tasks/emotion/predictions.parquet")
-    labels = [answers.filter(system=name)["prediction"] for name in features]
-    yield dict(scores.select("system", "ua").rows()) | {"same label": np.mean(np.equal(*labels))}
+    exact, rounded = (answers.filter(system=name)["prediction"] for name in features)
+    yield dict(scores.select("system", "ua").rows()) | {"same label": (exact == rounded).mean()}
