@@ -90,7 +90,7 @@ def checklist(tables: Tables) -> Drawn:
 
 def grid(tables: Tables) -> Drawn:
     """The mean prediction for the words' sentiment (columns) in each tone (rows). Columns that
-    differ show the words at work; rows, the tone.
+    differ show the words at work; rows, the tone. Each panel has its own colour scale.
     """
     data = telling(tables["grid"], tables)
     parts = groups(data, "subject", "output")
@@ -118,7 +118,7 @@ def layers(tables: Tables) -> Drawn:
     parts = groups(table.filter(pl.col("probe").is_in(["ridge", "network"])), "subject", "probe")
     figure, axes = panels(
         len(parts),
-        2.4 + 0.17 * table["layer"].n_unique(),
+        2.6 + 0.21 * table["layer"].n_unique(),
         0.17 * table["feature"].n_unique() + 0.9,
         columns=2,
     )
@@ -140,7 +140,7 @@ def ratios(tables: Tables) -> Drawn:
     )
     figure, axes = panels(
         len(parts),
-        2.6 + 0.19 * data["layer"].n_unique(),
+        2.6 + 0.21 * data["layer"].n_unique(),
         0.17 * data["feature"].n_unique() + 0.9,
         columns=2,
     )
@@ -152,7 +152,9 @@ def ratios(tables: Tables) -> Drawn:
             clear["layer"].to_numpy() + 0.5,
             [features.index(f) + 0.5 for f in clear["feature"]],
             "k.",
-            ms=3,
+            ms=6,
+            mec="white",
+            mew=0.5,
         )
         axis.set(title=title, xlabel="layer")
     return Drawn(figure, data)
