@@ -2,6 +2,8 @@
 
 import numpy as np
 import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from howsaid.report.results import Tables
@@ -116,18 +118,19 @@ def layers(tables: Tables) -> Drawn:
         layer=pl.col("probe").replace({"duration": "D", "control": "C"}),
     )
     parts = groups(table.filter(pl.col("probe").is_in(["ridge", "network"])), "subject", "probe")
-    figure, axes = panels(
-        len(parts),
-        2.6 + 0.21 * table["layer"].n_unique(),
-        0.17 * table["feature"].n_unique() + 0.9,
-        columns=2,
-    )
+    figure, axes = _layer_panels(len(parts), table)
     for axis, (title, rows) in zip(axes, parts, strict=True):
         cells = pl.concat([rows, floors.filter(subject=rows["subject"][0])], how="diagonal")
         axis.set_facecolor("#cccccc")
         heatmap(axis, cells, "feature", "layer", "r2", **_SHARES)
         axis.set(title=title, xlabel="layer")
     return Drawn(figure, tables["layers"])
+
+
+def _layer_panels(count: int, table: pl.DataFrame) -> tuple[Figure, list[Axes]]:
+    """Panels with room for each layer's number and each feature's name."""
+    width = 2.6 + 0.21 * table["layer"].n_unique()
+    return panels(count, width, 0.17 * table["feature"].n_unique() + 0.9, columns=2)
 
 
 def ratios(tables: Tables) -> Drawn:
@@ -138,12 +141,7 @@ def ratios(tables: Tables) -> Drawn:
     parts = groups(
         data.with_columns(pair=pl.col("subject") + " / " + pl.col("baseline")), "pair", "probe"
     )
-    figure, axes = panels(
-        len(parts),
-        2.6 + 0.21 * data["layer"].n_unique(),
-        0.17 * data["feature"].n_unique() + 0.9,
-        columns=2,
-    )
+    figure, axes = _layer_panels(len(parts), data)
     for axis, (title, rows) in zip(axes, parts, strict=True):
         heatmap(axis, rows, "feature", "layer", "ratio", cmap="RdBu_r", vmin=70, vmax=130)
         features = rows["feature"].unique(maintain_order=True).to_list()
