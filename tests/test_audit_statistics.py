@@ -77,9 +77,8 @@ def test_planted_effects_are_flagged_with_scipys_numbers():
     )
     positive, negative = (words.filter(polarity=p)["value"] for p in ("positive", "negative"))
     effect = contrasts.filter(contrast=checklist.WORD_EFFECT).row(0, named=True)
-    assert effect["p"] == pytest.approx(
-        stats.ttest_ind(positive, negative, equal_var=False).pvalue, abs=0
-    )
+    expected = stats.ttest_ind(positive, negative, equal_var=False).pvalue
+    assert effect["p"] == pytest.approx(expected, rel=1e-9, abs=0)  # The default abs dwarfs this p.
     assert effect["voices_agreeing"] == 2
     assert means.filter(test="context", polarity="positive")["mean"][0] == pytest.approx(
         positive.mean()
