@@ -104,7 +104,7 @@ def _contrasts(groups: dict[Any, pl.DataFrame]) -> Iterator[dict[str, Any]]:
         a, b = _by("word", groups[first]), _by("word", groups[second])
         paired = first[1] == second[1]
         if paired:
-            both = a.join(b, on="word")
+            both = a.join(b, on="word", maintain_order="left")
             a, b = both.select("value"), both.select(value="value_right")
         if min(len(a), len(b)) < 2:
             continue

@@ -106,7 +106,7 @@ def own_grid(corpus: pl.DataFrame, settings: Grid) -> pl.DataFrame:
     if min(len(levels[1]), len(levels[2])) < 2:
         raise InputError(f"{text} and {tone} need two or more values each")
     cells = levels[0].join(levels[1], how="cross").join(levels[2], how="cross")
-    if len(empty := cells.join(grid, on=cells.columns, how="anti")):
+    if len(empty := cells.join(grid, on=cells.columns, how="anti").sort(cells.columns)):
         raise InputError(
             *(
                 f"speaker {who} has no clip with {text} {said!r} and {tone} {how!r}"

@@ -47,7 +47,8 @@ def grid(
     sentences = in_context.filter(pl.col("rank") < count).select(
         "polarity", "word", "text", sentence="text"
     )
-    return speak(_in_every(voices, sentences).join(tones(), how="cross"), voices, folder, place)
+    orders = _in_every(voices, sentences).join(tones(), how="cross", maintain_order="left_right")
+    return speak(orders, voices, folder, place)
 
 
 def tones() -> pl.DataFrame:
@@ -71,4 +72,5 @@ def _derived(clips: pl.DataFrame) -> pl.DataFrame:
 
 
 def _in_every(voices: Mapping[str, Pin], table: pl.DataFrame) -> pl.DataFrame:
-    return table.join(pl.DataFrame({"voice": list(voices), "speaker": list(voices)}), how="cross")
+    speakers = pl.DataFrame({"voice": list(voices), "speaker": list(voices)})
+    return table.join(speakers, how="cross", maintain_order="left_right")

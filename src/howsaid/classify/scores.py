@@ -65,7 +65,7 @@ def count_wins(scores: pl.DataFrame) -> pl.DataFrame:
     rule = pl.col("system").str.split("/").list.last().alias("rule")
     wins = fused.group_by(rule).agg(wins=pl.sum("win"), comparisons=pl.len())
     order = {name: rank for rank, name in enumerate(PAPER_RULES)}
-    return wins.sort(pl.col("rule").replace_strict(order, default=len(order)))
+    return wins.sort(pl.col("rule").replace_strict(order, default=len(order)), "rule")
 
 
 def _scores(systems: Mapping[str, _Answers], bootstrap: Bootstrap) -> pl.DataFrame:
