@@ -5,11 +5,13 @@ keeps its own learning rate and its own best epoch. Gradients are written out by
 spares autograd's bookkeeping.
 """
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.optim.adam import adam
 
 from howsaid.arrays import Array
 from howsaid.nets.arithmetic import best_device
@@ -19,6 +21,19 @@ from howsaid.parallel import spread
 HIDDEN = (768, 128)
 LEARNING_RATE, BATCH, PATIENCE, DECAY = 1e-4, 64, 5, 0.9
 _ROWS_AT_ONCE = 4096
+# torch's defaults. Its optimiser class adds a fifth to a step this small, and seconds of imports.
+_adam = partial(
+    adam,
+    max_exp_avg_sqs=[],
+    fused=True,
+    amsgrad=False,
+    maximize=False,
+    lr=LEARNING_RATE,
+    beta1=0.9,
+    beta2=0.999,
+    eps=1e-8,
+    weight_decay=0,
+)
 
 
 def network_predictions(
@@ -34,7 +49,7 @@ def network_predictions(
     torch.set_num_threads(1)
 
     def train(team: list[int]) -> Tensor:
-        with torch.no_grad():
+        with torch.inference_mode():
             return _train(inputs, [part[team] for part in truth], epochs, seed)
 
     predictions = torch.cat(list(spread(train, teams, workers=cores, threads=True)))
@@ -60,13 +75,14 @@ def _train(x: list[Tensor], y: list[Tensor], epochs: int, seed: int) -> Tensor:
     count, device = len(y[0]), x[0].device
     stacks = [w.to(device).repeat(count, 1, 1) for w in starting_weights(x[0].shape[1], seed)]
     scale = torch.ones(count, 1, 1, device=device)
-    optimiser = torch.optim.Adam(stacks, LEARNING_RATE, fused=True)
+    moments = [[torch.zeros_like(stack) for stack in stacks] for _ in range(2)]
+    steps = [torch.zeros((), device=device) for _ in stacks]
     best, stale, rng = np.full(count, np.inf), np.zeros(count, int), np.random.default_rng(seed)
     kept = torch.zeros(count, len(x[2]), 1, device=device)
     for _ in range(epochs):
         for rows in torch.from_numpy(rng.permutation(len(x[0]))).to(device).split(BATCH):
-            _write_gradients(stacks, scale, x[0][rows], y[0][:, rows])
-            optimiser.step()
+            batch = x[0].index_select(0, rows), y[0].index_select(1, rows)
+            _adam(stacks, _gradients(stacks, scale, *batch), *moments, state_steps=steps)
         errors = (_outputs(stacks, scale, x[1]) - y[1]).square().nansum((1, 2)).cpu().numpy()
         better = np.flatnonzero(errors < best)
         if len(better):
@@ -92,16 +108,17 @@ def _activations(stacks: list[Tensor], scale: Tensor, x: Tensor) -> list[Tensor]
     return layers
 
 
-def _write_gradients(stacks: list[Tensor], scale: Tensor, x: Tensor, y: Tensor) -> None:
+def _gradients(stacks: list[Tensor], scale: Tensor, x: Tensor, y: Tensor) -> list[Tensor]:
     """Of the mean squared error, by the scaled weights. A missing target gives none."""
     *inputs, output = _activations(stacks, scale, x)
-    delta = (output - y).nan_to_num_() * (2 / len(x))
+    delta, gradients = (output - y).nan_to_num_() * (2 / len(x)), []
     for layer in reversed(range(len(inputs))):
-        weight, bias = stacks[2 * layer : 2 * layer + 2]
-        weight.grad, bias.grad = _product(inputs[layer].mT, delta), delta.sum(1, keepdim=True)
+        gradients += [delta.sum(1, keepdim=True), _product(inputs[layer].mT, delta)]
         if layer:
-            delta = _product(delta.mul_(scale), weight.mT).mul_(inputs[layer] > 0)
+            delta = _product(delta.mul_(scale), stacks[2 * layer].mT).mul_(inputs[layer].sign())
+    return gradients[::-1]
 
 
 def _product(left: Tensor, right: Tensor) -> Tensor:
-    return left @ right if len(left) > 1 else linear(left[0], right[0].T)[None]
+    one_large = len(left) == 1 and 1 not in right.shape[1:]
+    return linear(left[0], right[0].T)[None] if one_large else left @ right
