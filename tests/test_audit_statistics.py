@@ -1,6 +1,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 from scipy import stats
 from sounds import paper_clips
 
@@ -83,6 +84,24 @@ def test_planted_effects_are_flagged_with_scipys_numbers():
     assert means.filter(test="context", polarity="positive")["mean"][0] == pytest.approx(
         positive.mean()
     )
+
+
+def test_nothing_follows_the_order_in_which_polars_happens_to_join(monkeypatch):
+    predictions = said(random_subject(np.random.default_rng(0)), "checklist")
+    monkeypatch.setattr(sets, "speak", lambda orders, *_: orders)
+
+    def tables():
+        grid = sets.grid(Checklist(words=4), 2, dict.fromkeys("ab"), None, None)
+        return grid, *checklist.analyse(predictions, SUITE, ["s"], 0.05, 0)
+
+    def careless(table, other, **options):
+        joined = join(table, other, **options)
+        return joined if "maintain_order" in options else joined.select(pl.all().shuffle(1))
+
+    expected, join = tables(), pl.DataFrame.join
+    monkeypatch.setattr(pl.DataFrame, "join", careless)
+    for found, table in zip(tables(), expected, strict=True):
+        assert_frame_equal(found, table, check_exact=True)
 
 
 @pytest.mark.parametrize(
