@@ -10,7 +10,7 @@ import polars as pl
 from common import HOWSAID, Bench, shipped
 from costs import Cost, compared, of_command
 
-from howsaid.files import read_json, write_json
+from howsaid.files import write_json
 
 PEER = "nkululeko==1.14.1"
 RULES = ("mean", "max", "uncertainty", "uncertainty_weighted", "confidence_weighted")
@@ -45,11 +45,7 @@ for threshold in range(11, 91):
 
 
 def nkululeko(bench: Bench) -> Iterator[dict]:
-    """The peer takes most of the time, so it is measured once for each WORK folder."""
-    record = bench.folder("nkululeko") / "costs.json"
-    if not record.exists():
-        write_json(peer_costs(bench), record)
-    peer = {name: Cost(*cost) for name, cost in read_json(record).items()}
+    peer = _peer_costs(bench)
     everything = peer["speaker"].then(peer["gender"]).then(peer["sweeps"])
     for work, tasks, theirs in (
         ("RAVDESS speaker rows", ["speaker"], peer["speaker"]),
@@ -65,7 +61,7 @@ def nkululeko(bench: Bench) -> Iterator[dict]:
         yield compared(work, ours, theirs, agreement)
 
 
-def peer_costs(bench: Bench) -> dict[str, Cost]:
+def _peer_costs(bench: Bench) -> dict[str, Cost]:
     folder, python = bench.folder("nkululeko"), _installed(bench.work / "nkululeko-env")
     lists = pl.read_csv(bench.data / "ravdess_paper_split.csv")
     lists = lists.with_columns(file=f"{bench.data}/" + pl.col("file"))
